@@ -1,0 +1,1 @@
+"""Accepted results of the built-in suites."""

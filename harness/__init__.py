@@ -1,0 +1,1 @@
+"""Measured verdicts on statements about models."""

@@ -1,0 +1,1 @@
+"""The systems on trial and their rivals, usable as a plain library."""
