@@ -1,0 +1,1 @@
+"""IGLA-GF16: a small language model whose shape, mask, initial weights and schedule come from φ."""
