@@ -1,0 +1,95 @@
+"""What every kind of format offers: a name, rounding, a size, and a count of the damage."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar, get_args
+
+import numpy as np
+
+from .arrays import UINT8, Array, is_tensor, like, to_numpy, work_type
+from .grid import Rounding
+
+Values = TypeVar("Values")
+ROUNDINGS: tuple[Rounding, ...] = get_args(Rounding)
+
+
+class Damage(NamedTuple):
+    overflowed: int
+    """Finite values that round past the largest one, and so become infinite or NaN, or are clamped."""
+    zeroed: int
+    """Values other than zero that become zero."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumberFormat(ABC):
+    """A way to store numbers. Vary its policy with `dataclasses.replace`."""
+
+    rounding: Rounding = "nearest"
+    seed: int = 0
+    """Stochastic rounding depends on this and on each value's position, and on nothing else."""
+
+    def __post_init__(self) -> None:
+        if self.rounding not in ROUNDINGS:
+            raise ValueError(f"unknown rounding {self.rounding!r}; choose from {', '.join(ROUNDINGS)}")
+        if not isinstance(self.seed, int | np.integer) or self.seed < 0:
+            raise ValueError(f"a seed is a whole number from 0 up, not {self.seed!r}")
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What `parse_format` reads back as this format, with any policy that is not the default."""
+
+    @abstractmethod
+    def nbytes(self, shape: Sequence[int]) -> int:
+        """The size of an array of this shape with its codes packed, scales included."""
+
+    @abstractmethod
+    def _fill(self, job: str, values: Array, target: Array, target_type: np.dtype[Any]) -> None:
+        """Run the kernel for a job, which writes `target_type`."""
+
+    def _allocate(self, values: Array, dtype: np.dtype[Any]) -> Array:
+        return np.empty(values.shape, dtype)
+
+    def _policy(self, default: Rounding = "nearest") -> str:
+        if self.rounding == default:
+            return ""
+        return (
+            f":stochastic={self.seed}" if self.rounding == "stochastic" and self.seed else f":{self.rounding}"
+        )
+
+    def round(self, x: Values) -> Values:
+        """The values that this format stores for `x`, in the type of `x`; integers give float64.
+
+        For a tensor that requires a gradient, the gradient passes straight through.
+        """
+        given: Any = x
+        tensor = type(x) is not np.ndarray and is_tensor(x)
+        if tensor and given.requires_grad:
+            from .gradient import straight_through
+
+            given = straight_through(self, given)
+        else:
+            values = to_numpy(x)
+            work = work_type(values.dtype)
+            rounded = self._allocate(values, work if values.dtype.kind in "biu" else values.dtype)
+            self._fill("round", values, rounded, work)
+            widened = tensor and given.element_size() < values.itemsize
+            given = like(rounded, x).to(given.dtype) if widened else like(rounded, x)
+        result: Values = given
+        return result
+
+    def damage(self, x: object) -> Damage:
+        """How many values of `x` overflow, and how many become zero."""
+        values = to_numpy(x)
+        flags = self._allocate(values, UINT8)
+        self._fill("damage", values, flags, UINT8)
+        harmed = np.count_nonzero(flags)
+        flags &= 1
+        zeroed = int(np.count_nonzero(flags))
+        return Damage(overflowed=int(harmed) - zeroed, zeroed=zeroed)
+
+    def __str__(self) -> str:
+        return self.name
