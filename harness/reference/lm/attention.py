@@ -5,6 +5,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from .architecture import Architecture
+from .kernels import has_kernels
+from .kernels.attention import FusedAttention
 from .positions import rotate
 
 
@@ -37,7 +39,10 @@ def attend(
 
     The last axis holds the queries of all heads, then the keys, then the values.
     """
-    return attend_in_torch(qkv, architecture, rotation, cache)
+    if cache is not None or not has_kernels(qkv):
+        return attend_in_torch(qkv, architecture, rotation, cache)
+    mixed: Tensor = FusedAttention.apply(qkv, architecture, rotation)  # type: ignore[no-untyped-call]
+    return mixed
 
 
 def attend_in_torch(

@@ -5,11 +5,17 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .kernels import has_kernels
+from .kernels.lanes import LANES
+from .kernels.rows import softmax_errors
+
 CHUNK_LOGITS = 2**24
 
 
 def chunked_cross_entropy(hidden: Tensor, head: Tensor, targets: Tensor, chunk: int = CHUNK_LOGITS) -> Tensor:
     """Mean nats of the logits `hidden @ head.T` at `targets`, holding about `chunk` logits at a time."""
+    if targets.shape != hidden.shape[:-1] or targets.min() < 0 or targets.max() >= len(head):
+        raise ValueError(f"each hidden state needs one target, from 0 to {len(head) - 1}")
     hidden, rows = hidden.flatten(0, -2), max(1, chunk // len(head))
     if not torch.is_grad_enabled():
         hidden, head = hidden.detach(), head.detach()
@@ -22,15 +28,19 @@ class _CrossEntropy(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, hidden: Tensor, head: Tensor, targets: Tensor, rows: int) -> Tensor:
-        count = len(hidden)
+        count, vocabulary = len(hidden), len(head)
         hidden_gradient = torch.empty_like(hidden) if ctx.needs_input_grad[0] else None
         head_gradient = torch.zeros_like(head) if ctx.needs_input_grad[1] else None
         losses = hidden.new_empty(count)
-        scratch = hidden.new_empty(min(rows, count), len(head))
+        scratch = hidden.new_empty(min(rows, count), vocabulary + -vocabulary % LANES)
         for start in range(0, count, rows):
             part = slice(start, start + rows)
-            errors = torch.mm(hidden[part], head.T, out=scratch[: count - start])
-            losses[part] = _softmax_errors(errors, targets[part])
+            padded = scratch[: count - start]
+            errors = torch.mm(hidden[part], head.T, out=padded[:, :vocabulary])
+            if has_kernels(padded):
+                losses[part] = softmax_errors(padded, vocabulary, targets[part])
+            else:
+                losses[part] = _softmax_errors(errors, targets[part])
             if hidden_gradient is not None:
                 torch.mm(errors, head, out=hidden_gradient[part])
             if head_gradient is not None:
@@ -46,7 +56,7 @@ class _CrossEntropy(torch.autograd.Function):
 
 
 def _softmax_errors(logits: Tensor, targets: Tensor) -> Tensor:
-    """Overwrite each row with its probabilities, less one at the target, and return the rows' losses."""
+    """`softmax_errors` in plain torch operations."""
     at_target = torch.arange(len(logits), device=logits.device), targets
     chosen = logits.sub_(logits.amax(1, keepdim=True))[at_target]
     totals = logits.exp_().sum(1)

@@ -11,6 +11,8 @@ from torch import Tensor, nn
 from .architecture import Architecture
 from .attention import LayerCache, attend
 from .cross_entropy import chunked_cross_entropy
+from .kernels import has_kernels
+from .kernels.rows import FusedNorm
 from .positions import additive_positions, rotations
 from .protocol import Tokens
 
@@ -28,6 +30,12 @@ class Cache:
 class Norm(nn.RMSNorm):
     def __init__(self, width: int) -> None:
         super().__init__(width, eps=NORM_EPSILON)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not has_kernels(x) or x.shape[-1:] != self.weight.shape:
+            return super().forward(x)
+        normed: Tensor = FusedNorm.apply(x, self.weight, NORM_EPSILON)  # type: ignore[no-untyped-call]
+        return normed
 
 
 class Attention(nn.Module):
