@@ -12,7 +12,7 @@ import numpy as np
 
 from .arrays import FLOAT32, UINT8, UINT16, Array, is_tensor, like, memory_order, sweep, to_numpy, work_type
 from .base import NumberFormat
-from .grid import BIAS, Grid, Rounding, damage_flags, make_plan
+from .grid import BIAS, Grid, Rounding, damage_flags, make_plan, read_plan
 from .kernels import Task, kernel
 from .lanes import runs
 
@@ -30,7 +30,7 @@ OCP_SPECIALS: dict[tuple[int, int], Specials] = {
 
 
 def _elementwise(job: str, rounding: Rounding, width: int, wide: bool, task: Task) -> None:
-    grid = Grid(task.plan, width, rounding, wide, task.origin)
+    grid = Grid(read_plan(task), width, rounding, wide, task.origin)
     for run in runs(task.start, task.stop):
         given = task.source[run]
         if job == "decode":
@@ -173,7 +173,14 @@ class Format(NumberFormat):
     @overload
     def decode(self, codes: Array | Sequence[Any]) -> Array: ...
     def decode(self, codes: Any) -> Any:
-        """The float32 values of codes. Beyond float32's range they round to infinity or toward zero's end."""
+        """The float32 values of codes. A value that float32 cannot hold is rounded to it, perhaps to infinity or zero."""
+        given = self.checked_codes(codes)
+        values = np.empty_like(given, FLOAT32)
+        self._decoder._fill("decode", given, values, FLOAT32)
+        return like(values, codes)
+
+    def checked_codes(self, codes: object) -> Array:
+        """`codes` as an array of integers, each of which is a code of this format."""
         given = self._unsigned(to_numpy(codes))
         if given.size and given.dtype.kind not in "iu":
             raise ValueError(f"codes are integers, not {given.dtype}")
@@ -182,9 +189,7 @@ class Format(NumberFormat):
             for extreme in (int(given.max()), int(given.min()) if signed else 0):
                 if extreme >> self.bits:
                     raise ValueError(f"{self.name} has codes from 0 to {2**self.bits - 1}, not {extreme}")
-        values = np.empty_like(given, FLOAT32)
-        self._decoder._fill("decode", given, values, FLOAT32)
-        return like(values, codes)
+        return given
 
     @cached_property
     def _decoder(self) -> Format:

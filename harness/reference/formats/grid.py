@@ -8,12 +8,14 @@ one is chosen: no branch depends on the data.
 from __future__ import annotations
 
 from collections import namedtuple
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .lanes import Buffer, Lanes, Run, where
+from .kernels import Task
+from .lanes import Lanes, Run, where
 
 if TYPE_CHECKING:
     from .floats import Format
@@ -46,6 +48,10 @@ Plan = namedtuple(
         "second_key",
     ],
 )
+
+
+def read_plan(task: Task) -> list[Lanes]:
+    return task.plan.leading(len(Plan._fields))
 
 
 def make_plan(fmt: Format, width: int) -> NDArray[np.int64]:
@@ -97,8 +103,10 @@ def make_plan(fmt: Format, width: int) -> NDArray[np.int64]:
 class Grid:
     """A plan loaded into a kernel. `wide` means that the format's exponent range exceeds the lanes'."""
 
-    def __init__(self, plan: Buffer, width: int, rounding: Rounding, wide: bool, origin: Lanes) -> None:
-        self.plan = Plan(*(field.resize(width) for field in plan.leading(len(Plan._fields))))
+    def __init__(
+        self, plan: Iterable[Lanes], width: int, rounding: Rounding, wide: bool, origin: Lanes
+    ) -> None:
+        self.plan = Plan(*(field.resize(width) for field in plan))
         self.width, self.rounding, self.wide, self._origin = width, rounding, wide, origin
         self.fraction_bits, self.bias = FRACTION_BITS[width], BIAS[width]
         self.magnitude_mask = (1 << width - 1) - 1
@@ -208,7 +216,10 @@ class Grid:
     def overflows(self, values: Lanes, run: Run) -> Lanes:
         """Which finite values round past the largest one, whatever the policy then makes of them."""
         magnitude = values.bits & self.magnitude_mask
-        return (self._rounded(magnitude, run) >= self.plan.beyond) & (magnitude < self.infinity)
+        return (self._rounded(magnitude, run) >= self.plan.beyond) & self.is_finite(values)
+
+    def is_finite(self, values: Lanes) -> Lanes:
+        return (values.bits & self.magnitude_mask) < self.infinity
 
 
 def damage_flags(values: Lanes, rounded: Lanes, overflows: Lanes) -> Lanes:

@@ -41,7 +41,7 @@ _LOOPS: dict[str, Callable[[Task], None]] = {}
 
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-def _write_loop(
+def write_loop(
     _: Any, name: Any, src: Any, dst: Any, side: Any, plan: Any, a: Any, b: Any, c: Any, d: Any
 ) -> Any:
     def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -62,26 +62,26 @@ class Kernel:
 
     def __init__(self, loop: Callable[..., None], options: tuple[Any, ...], dtypes: tuple[Any, ...]) -> None:
         # One signature to a cache file, so processes that compile at once cannot mix up its index.
-        self._name = "_".join(map(str, (loop.__name__.strip("_"), *options, *dtypes)))
-        _LOOPS[self._name] = partial(loop, *options)
+        self.name = "_".join(map(str, (loop.__name__.strip("_"), *options, *dtypes)))
+        _LOOPS[self.name] = partial(loop, *options)
         arrays = [types.Array(numba.from_dtype(d), 1, "C", readonly=True) for d in (*dtypes, np.dtype("i8"))]
         self._arguments = (*arrays, types.intp, types.intp, types.intp)
 
     @cache  # noqa: B019 - kernels live as long as the process
     def _compiled(self, parallel: bool) -> Any:
-        name = self._name
+        name = self.name
 
         def alone(
             source: Any, target: Any, side: Any, plan: Any, origin: int, columns: int, units: int
         ) -> None:
-            _write_loop(name, source, target, side, plan, origin, columns, units * 0, units)
+            write_loop(name, source, target, side, plan, origin, columns, units * 0, units)
 
         def shared(
             source: Any, target: Any, side: Any, plan: Any, origin: int, columns: int, units: int, parts: int
         ) -> None:
             for part in numba.prange(parts):  # type: ignore[attr-defined,no-untyped-call]
                 start, stop = units * np.intp(part) // parts, units * np.intp(part + 1) // parts
-                _write_loop(name, source, target, side, plan, origin, columns, start, stop)
+                write_loop(name, source, target, side, plan, origin, columns, start, stop)
 
         if parallel:
             return compile_cached(shared, f"{name}_shared", (*self._arguments, types.intp), parallel=True)

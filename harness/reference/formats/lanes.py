@@ -82,6 +82,15 @@ class Lanes:
         order = ir.Constant(ir.VectorType(index, len(lanes)), lanes)
         return Lanes(self.builder, self.builder.shuffle_vector(value, value, order))
 
+    def join(self, other: Lanes) -> Lanes:
+        order = ir.Constant(ir.VectorType(ir.IntType(32), 2 * self.count), list(range(2 * self.count)))
+        return Lanes(self.builder, self.builder.shuffle_vector(self.value, other.value, order))
+
+    def regroup(self, width: int) -> Lanes:
+        """The same bytes as integers of another width."""
+        kind = _vector(ir.IntType(width), self.count * self.width // width)
+        return Lanes(self.builder, self.builder.bitcast(self.value, kind))
+
     def spread(self, count: int) -> Lanes:
         return self if self.count == count else self.pick([0] * count)
 
