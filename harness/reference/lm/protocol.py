@@ -42,8 +42,8 @@ class LanguageModel(Protocol):
     def predict(self, tokens: Tokens, count: int) -> ArrayLike:
         """Log-probabilities of what follows each of the last `count` tokens, shaped [count, vocabulary].
 
-        The last row follows all of `tokens`, the row before it follows `tokens[:-1]`, and so on. A row must not
-        depend on any later token. 1 <= count <= len(tokens) <= window. A CPU tensor without gradient will do.
+        The last row follows all of `tokens`, the row before it follows `tokens[:-1]`, and so on. No row may
+        depend on a later token. 1 <= count <= len(tokens) <= window. A CPU tensor without gradient will do.
         """
 
 

@@ -1,14 +1,15 @@
 """Byte, character and subword tokenizers. None has an unknown token, which would make hard text free."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import tokenizers
 
-from .protocol import Tokens
+from .protocol import Tokenizer, Tokens
 
 GPT2 = "openai-community/gpt2"
 NIBBLES = 16
@@ -120,7 +121,35 @@ def gpt2_tokenizer() -> SubwordTokenizer:
 
     definition = Path(hf_hub_download(GPT2, "tokenizer.json")).read_text(encoding="utf-8")
     backend = tokenizers.Tokenizer.from_str(definition)
-    return SubwordTokenizer(backend, GPT2, backend.token_to_id("<|endoftext|>"))
+    return SubwordTokenizer(backend, GPT2, start=50256)
+
+
+def describe(tokenizer: Tokenizer) -> dict[str, Any]:
+    """JSON from which `from_description` rebuilds one of this module's tokenizers, for a model's file."""
+    match tokenizer:
+        case ByteTokenizer():
+            return {"kind": "bytes"}
+        case CharTokenizer(alphabet):
+            return {"kind": "characters", "alphabet": alphabet}
+        case SubwordTokenizer(name=name) if name == GPT2:
+            return {"kind": "gpt2"}
+        case SubwordTokenizer(name=name, start=start, backend=backend):
+            return {"kind": "subwords", "name": name, "start": start, "definition": backend.to_str()}
+    raise ValueError(f"The tokenizer {tokenizer.name!r} is not of a kind that can be saved.")
+
+
+def from_description(description: object) -> Tokenizer:
+    match description:
+        case {"kind": "bytes"}:
+            return ByteTokenizer()
+        case {"kind": "characters", "alphabet": str(alphabet)}:
+            return CharTokenizer(alphabet)
+        case {"kind": "gpt2"}:
+            return gpt2_tokenizer()
+        case {"kind": "subwords", "name": str(name), "start": int(start), "definition": str(definition)}:
+            with suppress(Exception):  # the library raises nothing narrower
+                return SubwordTokenizer(tokenizers.Tokenizer.from_str(definition), name, start)
+    raise ValueError("The description of the tokenizer is damaged.")
 
 
 def _code_points(text: str) -> Tokens:

@@ -1,0 +1,26 @@
+"""Chooses the loader for whatever a user names as a model."""
+
+import codecs
+from pathlib import Path
+
+from .protocol import LanguageModel, Tokenizer
+
+
+def load_model(name: str, device: str = "cpu") -> tuple[LanguageModel, Tokenizer]:
+    """One of our model files, known by its first bytes, or else a Hugging Face name or folder.
+
+    Each loader is imported only when chosen, so that an n-gram model does not wait for torch.
+    """
+    if not Path(name).is_file():
+        from .pretrained import load_pretrained
+
+        return load_pretrained(name, device)
+    with Path(name).open("rb") as file:
+        start = file.read(64)
+    if start.removeprefix(codecs.BOM_UTF8).startswith(b"# claim-harness ARPA"):
+        from harness.reference.rivals.arpa import read_arpa
+
+        return read_arpa(name)
+    raise ValueError(
+        f"{name} is not a model file that Claim Harness wrote. For Hugging Face, name the folder."
+    )
