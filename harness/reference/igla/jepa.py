@@ -78,9 +78,10 @@ class Spread:
 
 
 def spread(latents: Tensor) -> Spread:
-    centred = latents.detach().flatten(0, -2).cpu().double()
-    centred = centred - centred.mean(0)
-    if not centred.isfinite().all() or not centred.any():
+    rows = latents.detach().flatten(0, -2).cpu().double()
+    centred = rows - rows.mean(0)
+    # Rounding noise has full rank, so latents that differ by no more than that count as one. So do NaNs.
+    if not centred.square().mean() > 1e-10 * rows.square().mean():
         return Spread(variance=0.0, rank=0.0)
     singular = torch.linalg.svdvals(centred)
     entropy = torch.special.entr(singular / singular.sum()).sum()

@@ -49,7 +49,7 @@ def attend_in_torch(
     qkv: Tensor, architecture: Architecture, rotation: Tensor | None = None, cache: LayerCache | None = None
 ) -> Tensor:
     """`attend` in plain torch operations, for any device and type."""
-    split = qkv.unflatten(2, (3, architecture.heads, -1)).permute(2, 0, 3, 1, 4)
+    split = torch.unflatten(qkv, 2, (3, architecture.heads, -1)).permute(2, 0, 3, 1, 4)
     if rotation is not None:
         split = torch.cat([rotate(split[:2], rotation.to(qkv.dtype)), split[2:]])
     q = split[0]  # (batch, heads, length, head_width)

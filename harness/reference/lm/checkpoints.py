@@ -11,6 +11,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import nn
 
+from harness.files import write_atomically
+
 VERSION = 1
 
 
@@ -63,9 +65,7 @@ class Checkpoint:
         }
         header = msgspec.json.encode(_Header(VERSION, _checksum(copies), self.identity, run)).decode()
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        partial = self.path.with_name(self.path.name + ".partial")
-        partial.write_bytes(save(copies, {"checkpoint": header}))
-        partial.replace(self.path)
+        write_atomically(self.path, save(copies, {"checkpoint": header}))
 
     def restore(self) -> Run:
         try:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -9,7 +10,7 @@ from .kernels import has_kernels
 from .kernels.lanes import LANES
 from .kernels.rows import softmax_errors
 
-CHUNK_LOGITS = 2**24
+CHUNK_LOGITS = 2**25
 
 
 def chunked_cross_entropy(hidden: Tensor, head: Tensor, targets: Tensor, chunk: int = CHUNK_LOGITS) -> Tensor:
@@ -32,7 +33,11 @@ class _CrossEntropy(torch.autograd.Function):
         hidden_gradient = torch.empty_like(hidden) if ctx.needs_input_grad[0] else None
         head_gradient = torch.zeros_like(head) if ctx.needs_input_grad[1] else None
         losses = hidden.new_empty(count)
-        scratch = hidden.new_empty(min(rows, count), vocabulary + -vocabulary % LANES)
+        shape = min(rows, count), vocabulary + -vocabulary % LANES
+        # numpy asks for huge pages, and torch does not.
+        scratch = (
+            torch.from_numpy(np.empty(shape, np.float32)) if has_kernels(hidden) else hidden.new_empty(shape)
+        )
         for start in range(0, count, rows):
             part = slice(start, start + rows)
             padded = scratch[: count - start]

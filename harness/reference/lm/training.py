@@ -57,9 +57,11 @@ def train(
     run = file.restore() if file and file.path.exists() else Run()
     saved_at = run.seconds
     batches = windows(tokens, model.context, recipe.batch, recipe.seed, start=run.steps)
+    # Freeing a block this large teaches glibc to keep a step's memory for the next, which saves page faults.
+    np.empty(31 << 20, np.uint8)
     module.train()
     try:
-        with torch.random.fork_rng([] if place.type == "cpu" else [place]), torch.enable_grad():  # type: ignore[no-untyped-call]
+        with torch.random.fork_rng([] if place.type == "cpu" else [place]), torch.enable_grad():
             while not run.diverged and run.steps < (total := recipe.expected_steps(run.steps, run.seconds)):
                 started = perf_counter()
                 # Dropout then depends only on the step, and no random state needs saving.

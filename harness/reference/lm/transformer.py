@@ -12,11 +12,15 @@ from .architecture import Architecture
 from .attention import LayerCache, attend
 from .cross_entropy import chunked_cross_entropy
 from .kernels import has_kernels
+from .kernels.gelu import FusedGelu
 from .kernels.rows import FusedNorm
 from .positions import additive_positions, rotations
 from .protocol import Tokens
 
 NORM_EPSILON = 1e-6
+
+# On fewer values, as when decoding, calling a norm or GELU kernel costs more than it saves.
+_KERNEL_VALUES = 2048
 
 
 @dataclass
@@ -32,7 +36,7 @@ class Norm(nn.RMSNorm):
         super().__init__(width, eps=NORM_EPSILON)
 
     def forward(self, x: Tensor) -> Tensor:
-        if not has_kernels(x) or x.shape[-1:] != self.weight.shape:
+        if x.numel() < _KERNEL_VALUES or not has_kernels(x) or x.shape[-1:] != self.weight.shape:
             return super().forward(x)
         normed: Tensor = FusedNorm.apply(x, self.weight, NORM_EPSILON)  # type: ignore[no-untyped-call]
         return normed
@@ -64,7 +68,7 @@ class FeedForward(nn.Module):
         self.gate = linear(width, inner, deviation, generator) if architecture.gated else None
 
     def forward(self, x: Tensor) -> Tensor:
-        inner = F.gelu(self.up(x)) if self.gate is None else F.silu(self.gate(x)) * self.up(x)
+        inner = gelu(self.up(x)) if self.gate is None else F.silu(self.gate(x)) * self.up(x)
         output: Tensor = self.down(inner)
         return output
 
@@ -76,12 +80,13 @@ class Block(nn.Module):
         self.attention = Attention(architecture, generator)
         self.feed_forward_norm = Norm(architecture.width)
         self.feed_forward = FeedForward(architecture, generator)
-        self.dropout = nn.Dropout(architecture.dropout)
+        self.dropout = architecture.dropout
 
     def forward(self, x: Tensor, rotation: Tensor | None, cache: LayerCache | None = None) -> Tensor:
-        x = x + self.dropout(self.attention(self.attention_norm(x), rotation, cache))
-        x = x + self.dropout(self.feed_forward(self.feed_forward_norm(x)))
-        return x
+        update = self.attention(self.attention_norm(x), rotation, cache)
+        x = x + F.dropout(update, self.dropout, self.training)
+        update = self.feed_forward(self.feed_forward_norm(x))
+        return x + F.dropout(update, self.dropout, self.training)
 
 
 class Transformer(nn.Module):
@@ -98,7 +103,6 @@ class Transformer(nn.Module):
         width, deviation = architecture.width, architecture.deviations.cosmology
         table = torch.empty(self.vocabulary, width).normal_(std=deviation, generator=generator)
         self.embedding = nn.Embedding(self.vocabulary, width, _weight=table)
-        self.dropout = nn.Dropout(architecture.dropout)
         self.blocks = nn.ModuleList(Block(architecture, generator) for _ in range(architecture.layers))
         self.norm = Norm(width)
         self.head = None if architecture.tied else linear(width, self.vocabulary, deviation, generator)
@@ -119,7 +123,7 @@ class Transformer(nn.Module):
         else:
             positions = additive_positions(self.architecture, x.device)[start : start + length]
             x = x * math.sqrt(self.architecture.width) + positions
-        x = self.dropout(x)
+        x = F.dropout(x, self.architecture.dropout, self.training)
         layers: Iterable[LayerCache | None] = [None] * len(self.blocks) if cache is None else cache.layers
         for block, layer in zip(self.blocks, layers, strict=True):
             x = block(x, rotation, layer)
@@ -153,6 +157,13 @@ class Transformer(nn.Module):
     def new_cache(self) -> Cache:
         visible = self.architecture.visible
         return Cache([LayerCache(None if visible is None else visible[-1]) for _ in self.blocks])
+
+
+def gelu(x: Tensor) -> Tensor:
+    if x.numel() < _KERNEL_VALUES or not has_kernels(x):
+        return F.gelu(x)
+    out: Tensor = FusedGelu.apply(x)  # type: ignore[no-untyped-call]
+    return out
 
 
 def linear(inputs: int, outputs: int, deviation: float, generator: torch.Generator) -> nn.Linear:

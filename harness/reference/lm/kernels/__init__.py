@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-parallel_range: Callable[[int], range] = numba.prange  # type: ignore[assignment]
+parallel_range: Callable[[int], range] = numba.prange
 
 
 def kernel(function: Function) -> Function:
@@ -29,7 +29,7 @@ def serial_kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call. It cannot allocate, so its slices count no references."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options: Any = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(function, error_model="numpy", **options))
 
 
@@ -47,13 +47,13 @@ def as_matrix(x: torch.Tensor) -> Floats:
 def torch_threads() -> Iterator[int]:
     """Run numba's parallel loops on as many threads as torch has been given, and yield that number."""
     wanted = torch.get_num_threads()
-    before = numba.get_num_threads()  # type: ignore[no-untyped-call]
+    before = numba.get_num_threads()
     # On starting, numba sets the thread count of the OpenMP runtime that it shares with torch.
     if torch.get_num_threads() != wanted:
         torch.set_num_threads(wanted)
     workers = min(wanted, numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
-    numba.set_num_threads(workers)  # type: ignore[no-untyped-call]
+    numba.set_num_threads(workers)
     try:
         yield workers
     finally:
-        numba.set_num_threads(before)  # type: ignore[no-untyped-call]
+        numba.set_num_threads(before)

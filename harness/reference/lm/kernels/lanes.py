@@ -1,4 +1,4 @@
-# mypy: disable-error-code="no-untyped-call, untyped-decorator"
+# mypy: disable-error-code="no-untyped-call"
 """Sixteen float32 values as one numba value.
 
 LLVM will not keep a block of sums in registers by itself. These are its generic vector operations, which it
@@ -13,7 +13,8 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.datamodel import models
-from numba.core.extending import intrinsic, overload, register_model
+from numba.core.extending import intrinsic as numba_intrinsic
+from numba.core.extending import overload, register_model
 
 LANES = 16
 BLOCK = 8  # the side of the square that `transpose_block` turns
@@ -38,6 +39,9 @@ class _LanesModel(models.PrimitiveModel):
 
 _lanes, _index = _Lanes(), types.intp
 
+# Callers do not pass an intrinsic's first parameter, which numba's annotations leave in.
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = numba_intrinsic
+
 
 @intrinsic
 def splat(_: Any, value: Any) -> Any:
@@ -50,7 +54,7 @@ def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """matrix[row, column : column + LANES]"""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, matrix, *args, _VECTOR), align=4)
+        return builder.load(_address(context, builder, matrix, _VECTOR, *args), align=4)
 
     return _lanes(matrix, _index, _index), generate
 
@@ -60,7 +64,7 @@ def load_splat(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """matrix[row, column] in every lane. This matrix may have any strides."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _splat(builder, builder.load(_address(context, builder, matrix, *args, _FLOAT)))
+        return _splat(builder, builder.load(_address(context, builder, matrix, _FLOAT, *args)))
 
     return _lanes(matrix, _index, _index), generate
 
@@ -70,7 +74,7 @@ def store(_: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
     """matrix[row, column : column + LANES] = value"""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[3], _address(context, builder, matrix, *args[:3], _VECTOR), align=4)
+        builder.store(args[3], _address(context, builder, matrix, _VECTOR, *args[:3]), align=4)
 
     return types.void(matrix, _index, _index, _lanes), generate
 
@@ -83,7 +87,7 @@ def transpose_block(_: Any, source: Any, target: Any, row: Any, column: Any) -> 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         def lines(kind: Any, matrix: Any, down: Any, across: Any) -> list[Any]:
             rows = (builder.add(down, down.type(i)) for i in range(BLOCK))
-            return [_address(context, builder, kind, matrix, at, across, line) for at in rows]
+            return [_address(context, builder, kind, line, matrix, at, across) for at in rows]
 
         values = [builder.load(at, align=4) for at in lines(source, args[0], args[2], args[3])]
         # Exchange the off-diagonal quarters of every square of side 2, then 4, then 8.
@@ -149,6 +153,13 @@ def _larger(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
+def _copysign(builder: Any, size: Any, sign: Any) -> Any:
+    kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.copysign.v{LANES}f32")
+    return builder.call(function, [size, sign])
+
+
+copysign = _elementwise(_copysign)
 maximum = _elementwise(_larger)
 largest = _reduction(_larger)
 total = _reduction(ir.IRBuilder.fadd)
@@ -176,7 +187,7 @@ def _splat(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, _INTS([0] * LANES))
 
 
-def _address(context: Any, builder: Any, kind: Any, matrix: Any, row: Any, column: Any, to: Any) -> Any:
+def _address(context: Any, builder: Any, kind: Any, to: Any, matrix: Any, row: Any, column: Any) -> Any:
     array = context.make_array(kind)(context, builder, matrix)
     pointer = cgutils.get_item_pointer(context, builder, kind, array, [row, column])
     return builder.bitcast(pointer, to.as_pointer())
