@@ -1,0 +1,1 @@
+"""Declaring and collecting claims, and turning measurements into verdicts."""

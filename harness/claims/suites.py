@@ -1,0 +1,109 @@
+"""Finding suites without importing them: a project's own, installed ones, and paths."""
+
+import difflib
+import importlib.metadata
+import importlib.util
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from msgspec import Struct
+
+from .collect import Suite
+from .spec import Spec, suite_of
+
+ENTRY_POINTS = "harness.suites"
+
+
+class Selection(Struct, frozen=True):
+    """Which claims a run asked for."""
+
+    suites: list[str]
+    patterns: list[str]
+
+    def covers(self, claim_id: str) -> bool:
+        in_suite = suite_of(claim_id) in self.suites
+        return in_suite and (not self.patterns or any(_matches(claim_id, p) for p in self.patterns))
+
+    def pick(self, specs: Sequence[Spec]) -> list[Spec]:
+        """The specs covered. A pattern that matches nothing is an error, as it would hide a typing slip."""
+        for pattern in self.patterns:
+            if not any(_matches(spec.id, pattern) for spec in specs):
+                raise unknown("id", pattern, [spec.id for spec in specs])
+        return [spec for spec in specs if self.covers(spec.id)]
+
+
+def select(
+    wanted: Sequence[str], patterns: Sequence[str], project: Path, accepted: Iterable[str] = ()
+) -> Selection:
+    """What the options cover. In a project, `all` also covers `accepted` claims whose whole suite has gone."""
+    names = [suite.name for suite in find_suites(wanted, project)]
+    if (not wanted or "all" in wanted) and _in_folder(project / "suites"):
+        missing = {suite_of(claim_id) for claim_id in accepted}.difference(names)
+        names += sorted(missing and missing - {suite.name for suite in _installed()})
+    return Selection(names, list(patterns))
+
+
+def find_suites(wanted: Sequence[str], project: Path) -> list[Suite]:
+    """The suites that `--suite` values name, seen from the folder `project`."""
+    found: dict[str, Suite] = {}
+    for name in wanted or ["all"]:
+        for suite in _resolve(name, project):
+            if found.setdefault(suite.name, suite) != suite:
+                raise ValueError(
+                    f"two suites are named {suite.name!r}: {found[suite.name].path} and {suite.path}"
+                )
+    return list(found.values())
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> ValueError:
+    """The error for a name that does not exist, with the nearest ones."""
+    nearest = difflib.get_close_matches(name, sorted(set(known)), n=3, cutoff=0)
+    return ValueError(f"unknown {what} {name!r}" + (f". Nearest: {', '.join(nearest)}" if nearest else ""))
+
+
+def _resolve(name: str, project: Path) -> list[Suite]:
+    own = _in_folder(project / "suites")
+    if name == "all":
+        return own or _installed()
+    for candidates in (lambda: own, _installed):
+        if named := [suite for suite in candidates() if suite.name == name]:
+            return named
+    path = (project / Path(name).expanduser()).resolve()
+    if path.is_dir():
+        if inside := _in_folder(path / "suites") or _in_folder(path):
+            return inside
+        raise ValueError(f"{name} holds no suite: no .py file whose name starts without an underscore")
+    if path.is_file():
+        if path.suffix != ".py":
+            raise ValueError(f"{name} is not a suite: a suite is a .py file")
+        return [Suite(path.stem, str(path))]
+    raise unknown("suite", name, [suite.name for suite in own + _installed()])
+
+
+def _in_folder(folder: Path, package: str | None = None) -> list[Suite]:
+    files = [path for path in sorted(folder.resolve().glob("*.py")) if not path.name.startswith(("_", "."))]
+    return [Suite(path.stem, str(path), package and f"{package}.{path.stem}") for path in files]
+
+
+def _installed() -> list[Suite]:
+    """An entry point names one suite module, or a package of them."""
+    suites = []
+    for point in sorted(importlib.metadata.entry_points(group=ENTRY_POINTS), key=lambda p: p.module):
+        try:
+            spec = importlib.util.find_spec(point.module)
+        except ImportError:
+            spec = None
+        if spec is None:
+            raise ValueError(
+                f"the {ENTRY_POINTS} entry point {point.name!r} names a missing module, {point.module}"
+            )
+        if spec.submodule_search_locations:
+            suites += _in_folder(Path(next(iter(spec.submodule_search_locations))), point.module)
+        else:
+            suites.append(Suite(point.module.rpartition(".")[2], str(spec.origin), point.module))
+    return suites
+
+
+def _matches(claim_id: str, pattern: str) -> bool:
+    return fnmatchcase(claim_id, pattern) or fnmatchcase(claim_id.rpartition(".")[2], pattern)

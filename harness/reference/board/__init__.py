@@ -1,0 +1,1 @@
+"""Φ-Board: a model that starts blank and learns from conversation."""

@@ -1,0 +1,1 @@
+"""Zeckendorf inference: the trie head, the context state, generated weights and compression."""
