@@ -1,0 +1,1 @@
+"""Measuring claims: worker processes, the order of work, the artifact cache and timing."""

@@ -1,0 +1,33 @@
+"""The order of a run: untimed claims in parallel, then timed ones with the machine to themselves."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+
+from harness.claims.collect import Suite
+from harness.claims.context import Settings
+from harness.claims.spec import Result, Spec
+
+from .pool import Pool
+from .trial import time_benchmark, try_claim
+
+
+def run_all(
+    specs: Sequence[Spec], suites: Mapping[str, Suite], settings: Settings, pool: Pool
+) -> Iterator[Result]:
+    """Each result as soon as it is known."""
+    trials = ThreadPoolExecutor(pool.jobs)
+    try:
+        untimed = [spec for spec in specs if not spec.is_timing]
+        pending = [
+            trials.submit(try_claim, spec, suites[spec.suite], settings, pool.together) for spec in untimed
+        ]
+        for finished in as_completed(pending):
+            yield finished.result()
+    finally:
+        # After an interrupt the trials end when the pool does, so waiting here would hang.
+        trials.shutdown(wait=False, cancel_futures=True)
+    pool.rest()
+    for spec in specs:
+        if spec.is_timing:
+            trial = time_benchmark if spec.kind == "benchmark" else try_claim
+            yield trial(spec, suites[spec.suite], settings, pool.alone)

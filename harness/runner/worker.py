@@ -1,0 +1,157 @@
+"""A worker process as its parent sees it: asked one thing at a time, watched, and ended whole."""
+
+import contextlib
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import psutil
+
+from harness.claims.notes import Notes
+from harness.claims.spec import Sample
+
+from .messages import Measure, Reply, Request
+
+T = TypeVar("T")
+
+ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "MKL", "OPENBLAS", "NUMBA", "RAYON")}
+_KEPT_OUTPUT_BYTES = 8000
+_WATCH_SECONDS = 0.02
+
+
+class WorkerLost(ValueError):
+    """The worker exited, crashed or ran out of time."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to start a worker, and how many seconds it gets for one request."""
+
+    timeout: float
+    command: Sequence[str] = (sys.executable, "-P", "-m", "harness.runner.serve")
+    folder: Path | None = None
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+
+class Worker:
+    """It leads a process group of its own, so that ending it also ends whatever a claim started."""
+
+    def __init__(self, launch: Launch, *, one_thread: bool) -> None:
+        self._timeout = launch.timeout
+        self._output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        (asked, ask), (answered, answer), (lifeline, held) = os.pipe(), os.pipe(), os.pipe()
+        self._ask, self._answered, self._held = (
+            os.fdopen(ask, "wb"),
+            os.fdopen(answered, "rb"),
+            os.fdopen(held, "wb"),
+        )
+        theirs = (asked, answer, lifeline)
+        threads = ONE_THREAD if one_thread else {}
+        self._process = psutil.Popen(
+            [*launch.command, *map(str, theirs)],
+            cwd=launch.folder,
+            env={
+                **threads,
+                **os.environ,
+                **launch.environment,
+                "PYTHONUNBUFFERED": "1",
+                "PYTHONFAULTHANDLER": "1",
+            },
+            stdin=subprocess.DEVNULL,
+            stdout=self._output,
+            stderr=self._output,
+            pass_fds=theirs,
+            start_new_session=True,
+        )
+        for descriptor in theirs:
+            os.close(descriptor)
+        self._poller = select.poll()
+        self._poller.register(answered, select.POLLIN)
+        self._peak_memory = 0
+        self.alive = True
+
+    def ask(self, request: Request, answer: type[T]) -> T:
+        """The worker's answer. A refusal is a ValueError, and so is the loss of the worker."""
+        self._output.truncate(0)
+        with contextlib.suppress(BrokenPipeError):  # found out below, with the reason
+            self._ask.write(msgspec.json.encode(request) + b"\n")
+            self._ask.flush()
+        deadline = time.monotonic() + self._timeout
+        while not self._poller.poll(_WATCH_SECONDS * 1000):
+            if not self._watch():  # a child of the claim holds the pipe open
+                raise self._lost()
+            if time.monotonic() > deadline:
+                self.kill()
+                raise WorkerLost(f"timed out after {self._timeout:g} s; --timeout sets the limit")
+        if not (line := self._answered.readline()):
+            raise self._lost()
+        generic: Any = Reply
+        reply: Reply[T] = msgspec.json.decode(line, type=generic[answer])
+        if reply.value is None:
+            raise ValueError(reply.error)
+        return reply.value
+
+    def measure(self, request: Measure) -> Sample:
+        """One sample, with the worker's peak memory meanwhile and, after an error, what it printed."""
+        self._peak_memory, start = 0, time.monotonic()
+        try:
+            sample = self.ask(request, Sample)
+            self._watch()
+        except ValueError as error:
+            sample = Sample(
+                problem="error", reason=str(error), notes=Notes(), duration=time.monotonic() - start
+            )
+        sample.peak_memory = self._peak_memory
+        if sample.problem == "error":
+            sample.output = self.output()
+        return sample
+
+    def output(self) -> str:
+        """The end of what the worker printed during the latest request."""
+        self._output.seek(max(0, self._output.seek(0, os.SEEK_END) - _KEPT_OUTPUT_BYTES))
+        return self._output.read().decode(errors="replace")
+
+    def pin(self, cores: list[int]) -> None:
+        """Keep the worker's main thread on these cores, where the system allows that."""
+        if hasattr(self._process, "cpu_affinity"):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                self._process.cpu_affinity(cores)
+
+    def kill(self) -> None:
+        """End the process and its children. Safe from any thread."""
+        if self.alive:
+            self.alive = False
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self.kill()
+        self._process.wait()
+        for file in (self._ask, self._answered, self._held, self._output):
+            with contextlib.suppress(BrokenPipeError):
+                file.close()
+
+    def _watch(self) -> bool:
+        """Note the memory in use, and say whether the process still runs."""
+        with contextlib.suppress(psutil.Error):
+            self._peak_memory = max(self._peak_memory, self._process.memory_info().rss)
+        return self._process.poll() is None
+
+    def _lost(self) -> WorkerLost:
+        with contextlib.suppress(psutil.TimeoutExpired):
+            self._process.wait(1)
+        self.kill()
+        code = self._process.wait()
+        how = (
+            f"was ended by a signal ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
+        )
+        return WorkerLost(f"the worker process {how}")
