@@ -1,0 +1,128 @@
+"""Whether a claim or benchmark changed between two measurements, and in which direction."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, variance
+from typing import Literal
+
+import msgspec
+
+from harness.claims.sequential import IDENTICAL_DECIDE_FROM, around, mean_interval
+from harness.claims.spec import Interval, Measured, Result, Spec
+
+# The chance of calling any unchanged claim of a whole set worse or better.
+ERROR = 0.01
+NOISY_TOLERANCE = 0.02
+
+Change = Literal["worse", "better", "same", "inconclusive", "not comparable"]
+
+
+class Comparison(msgspec.Struct, kw_only=True):
+    """`difference` is head minus base and `interval` is around it, both in `unit`. `ratio` is head over base."""
+
+    id: str
+    change: Change
+    difference: float | None = None
+    ratio: float | None = None
+    interval: Interval | None = None
+    base: float | None = None
+    head: float | None = None
+    unit: str = ""
+    samples: int = 0
+    note: str = ""
+    error: bool = False
+
+
+def classify(
+    spec: Spec, base: float, difference: float, interval: Interval | None, samples: int
+) -> Comparison:
+    """Name a change, in the claim's own direction."""
+    tolerance = spec.tolerance
+    if tolerance is None:
+        tolerance = max(1e-9 * abs(base), 1e-12) if spec.kind == "exact" else NOISY_TOLERANCE * abs(base)
+
+    def harm(shift: float) -> float:
+        if spec.better == "closer":
+            return abs(base + shift - spec.target.centre) - abs(base - spec.target.centre)
+        return shift if spec.better == "lower" else -shift
+
+    change: Change = "inconclusive"
+    if interval is not None:
+        low, high = interval
+        turning_point = min(max(spec.target.centre - base, low), high) if spec.better == "closer" else low
+        if (low > 0 or high < 0) and abs(harm(difference)) > tolerance:
+            change = "worse" if harm(difference) > 0 else "better"
+        elif all(abs(harm(shift)) <= tolerance for shift in (low, high, turning_point)):
+            change = "same"
+    head = base + difference
+    near_zero = base * head <= 0 or abs(base) <= tolerance
+    return Comparison(
+        id=spec.id,
+        change=change,
+        difference=difference,
+        ratio=None if near_zero else head / base,
+        interval=interval,
+        base=base,
+        head=head,
+        unit=spec.unit,
+        samples=samples,
+    )
+
+
+def compare_paired(spec: Spec, base: Sequence[float], head: Sequence[float], error: float) -> Comparison:
+    """Compare values that were measured on the same seeds, or back to back."""
+    differences = [after - before for before, after in zip(base, head, strict=True)]
+    # One and the same difference under values that all differ is a shift, not luck on a coarse scale.
+    certain = len(set(differences)) == 1 and (len(set(base)) == len(base) or differences[0] == 0)
+    interval = (differences[0], differences[0]) if certain else mean_interval(differences, error)
+    return classify(spec, fmean(base), fmean(differences), interval, len(base))
+
+
+def compare_unpaired(spec: Spec, base: Sequence[float], head: Sequence[float], error: float) -> Comparison:
+    """Compare independent samples, with Welch's interval."""
+    difference, count = fmean(head) - fmean(base), min(len(base), len(head))
+    interval = None
+    if count > 1:
+        parts = [(variance(side) / len(side), len(side) - 1) for side in (base, head)]
+        if total := sum(part for part, _ in parts):
+            freedom = 1 / sum((part / total) ** 2 / degrees for part, degrees in parts)
+            interval = around(difference, math.sqrt(total), freedom, error)
+        elif count >= IDENTICAL_DECIDE_FROM:
+            interval = (difference, difference)
+    return classify(spec, fmean(base), difference, interval, count)
+
+
+def mismatch(base: Measured | Result, head: Measured | Result) -> str:
+    """Why two results cannot be compared; empty if they can."""
+    if base.protocol != head.protocol:
+        return "redefined: its unit, kind or version differs"
+    if base.machine != head.machine:
+        return f"timed on another kind of machine ({base.machine})"
+    if base.value is not None and head.value is not None and base.data != head.data:
+        names = sorted({name for name, _ in base.data.items() ^ head.data.items()})
+        return f"measured on other data ({', '.join(names)})"
+    return ""
+
+
+def compare_stored(pairs: Sequence[tuple[Measured | Result, Result]]) -> list[Comparison]:
+    """Compare finished measurements. The allowed error is split evenly over the noisy ones."""
+    noisy = sum(head.kind != "exact" and head.value is not None for _, head in pairs)
+    return [_compare_one(base, head, ERROR / max(noisy, 1)) for base, head in pairs]
+
+
+def _compare_one(base: Measured | Result, head: Result, error: float) -> Comparison:
+    missing = [
+        side
+        for side, result in (("base", base), ("head", head))
+        if result.value is None or not result.samples
+    ]
+    if why := mismatch(base, head) or (missing and f"no value at {' or '.join(missing)}"):
+        return Comparison(id=head.id, change="not comparable", base=base.value, head=head.value, note=why)
+    if head.kind == "exact":
+        assert base.value is not None and head.value is not None
+        return compare_paired(head, [base.value], [head.value], error)
+    before, after = (dict(zip(side.seeds, side.samples, strict=False)) for side in (base, head))
+    shared = [seed for seed in before if seed in after]
+    if head.is_timing or len(shared) < 2:
+        return compare_unpaired(head, base.samples, head.samples, error)
+    return compare_paired(head, [before[seed] for seed in shared], [after[seed] for seed in shared], error)

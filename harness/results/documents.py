@@ -1,0 +1,85 @@
+"""Reading and writing records and baselines as strict, schema-checked JSON."""
+
+import textwrap
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import msgspec
+
+from harness.files import write_atomically
+
+from .record import SCHEMA_VERSION, Baseline, Record
+
+MAX_BYTES = 100_000_000
+RECORD_NAME = "result.json"
+
+Document = Record | Baseline
+
+
+def to_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
+
+
+def write_document(path: Path, document: Document) -> None:
+    content = to_json(document)
+    _check(msgspec.json.decode(content), type(document))
+    write_atomically(path, content)
+
+
+def read_document(path: Path) -> Document:
+    """A record, its folder, or a baseline. Anything else is a ValueError that names the file and the fault."""
+    if path.is_dir():
+        path /= RECORD_NAME
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is over the limit of {MAX_BYTES:,} bytes")
+        raw = msgspec.json.decode(path.read_text(encoding="utf-8-sig"))
+        if not isinstance(raw, dict):
+            raise ValueError("it is not a JSON object")
+        if isinstance(version := raw.get("schema_version"), int) and version > SCHEMA_VERSION:
+            raise ValueError(
+                f"its schema version is {version}, newer than {SCHEMA_VERSION}; upgrade claim-harness"
+            )
+        kind: type[Document] = Baseline if "accepted" in raw else Record
+        _check(raw, kind)
+        return msgspec.convert(raw, kind)
+    except RecursionError:
+        fault = "it is nested too deeply"
+    except UnicodeError:
+        fault = "it is not UTF-8 text"
+    except (ValueError, msgspec.MsgspecError) as error:
+        fault = str(error)
+    raise ValueError(f"{path} is not a valid record or baseline: {fault}")
+
+
+def read_record(path: Path) -> Record:
+    if isinstance(document := read_document(path), Record):
+        return document
+    raise ValueError(f"{path} is a baseline, not the record of a run")
+
+
+def generated_schema(kind: type[Document]) -> bytes:
+    """What the published schema file must hold."""
+    return to_json({"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(kind)})
+
+
+def schema_file(kind: type[Document]) -> Path:
+    return Path(str(resources.files(__package__) / f"{kind.__name__.lower()}.schema.json"))
+
+
+@cache
+def _validator(kind: type[Document]) -> jsonschema.Draft202012Validator:
+    return jsonschema.Draft202012Validator(msgspec.json.decode(schema_file(kind).read_bytes()))
+
+
+def _check(raw: Any, kind: type[Document]) -> None:
+    if error := next(_validator(kind).iter_errors(raw), None):
+        raise ValueError(f"at {error.json_path}, {textwrap.shorten(error.message, 200)}")
+
+
+if __name__ == "__main__":
+    for published in (Record, Baseline):
+        schema_file(published).write_bytes(generated_schema(published))
