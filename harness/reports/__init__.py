@@ -1,0 +1,1 @@
+"""Reports. They read records and never measure."""

@@ -1,0 +1,112 @@
+"""Results at a terminal. Users' text is never read as markup."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from harness.claims.spec import ClaimResult, Spec
+from harness.results import session
+from harness.results.record import Record
+
+from . import phrases
+from .plain import printable
+
+_COLOURS = {
+    "pass": "green",
+    "fail": "red",
+    "fail (known)": "red",
+    "inconclusive": "yellow",
+    "skipped": "dim",
+    "error": "bold magenta",
+    "worse": "bold red",
+    "better": "green",
+}
+_PIPE_WIDTH = 160
+
+
+def console(*, stderr: bool = False) -> Console:
+    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not made.is_terminal:
+        made.width = _PIPE_WIDTH
+    return made
+
+
+def say(out: Console, text: str = "", style: str = "") -> None:
+    """One line, unwrapped so that it can be copied and searched."""
+    out.print(Text(printable(text), style), soft_wrap=True)
+
+
+def print_table(out: Console, title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    columns = [Column(Text(printable(name)), overflow="fold") for name in header]
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(cell), _COLOURS.get(cell, "")) for cell in row))
+    if title:
+        say(out, title, "bold")
+    out.print(table)
+    say(out)
+
+
+@contextmanager
+def progress_bar() -> Iterator[session.Progress]:
+    """A bar on standard error, shown only at a terminal."""
+    out = console(stderr=True)
+    label = TextColumn("{task.description}", markup=False)
+    parts = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), label)
+    with Progress(
+        *parts, console=out, transient=True, disable=not out.is_terminal, refresh_per_second=2
+    ) as bar:
+        task = bar.add_task("collecting", total=None)
+
+        def show(waiting: Sequence[str], total: int) -> None:
+            next_up = printable(waiting[0]) if waiting else ""
+            bar.update(task, total=total, completed=total - len(waiting), description=next_up)
+
+        yield show
+
+
+def print_record(out: Console, record: Record) -> None:
+    verdicts = phrases.verdicts(record)
+    for suite, claims in phrases.by_suite(record):
+        rows = [
+            (phrases.name(c), phrases.claimed(c), phrases.measured(c, c.target), verdicts[c.id])
+            for c in claims
+        ]
+        print_table(out, suite, ("claim", "claimed", "measured [95% interval]", "verdict"), rows)
+    if record.benchmarks:
+        print_table(
+            out, "", ("benchmark", "per call"), [(b.id, phrases.timing(b)) for b in record.benchmarks]
+        )
+    reasons: dict[str, list[str]] = {}
+    for claim in record.claims:
+        if claim.verdict in ("inconclusive", "skipped"):
+            reasons.setdefault(f"{claim.verdict}, {claim.reason}", []).append(claim.id)
+    for reason, ids in reasons.items():
+        say(out, f"{', '.join(ids)}: {reason}", "dim")
+    for finding in record.gate.findings:
+        if finding.status != "known failure":
+            say(out, f"{finding.id}: {finding.status}: {finding.detail}", "red" if finding.blocks else "")
+
+
+def print_claim(out: Console, spec: Spec, reproduce: str) -> None:
+    say(out, spec.id, "bold")
+    out.print(Text(printable(spec.statement)))
+    say(out)
+    grid = Table.grid(
+        Column(style="bold", max_width=32, overflow="fold"), Column(overflow="fold"), padding=(0, 2)
+    )
+    for label, text in phrases.facts(spec):
+        grid.add_row(Text(printable(label)), Text(printable(text), _COLOURS.get(text, "")))
+    out.print(grid)
+    say(out)
+    if isinstance(spec, ClaimResult):
+        for title, header, rows in phrases.evidence_tables(spec):
+            print_table(out, title, header, rows)
+        if spec.output:
+            say(out, spec.output)
+    say(out, f"Reproduce: {reproduce}")
