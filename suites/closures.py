@@ -1,0 +1,71 @@
+"""The "closure" of IGLA-GF16: one constant, α_φ, said to tie a number format to physics and to training."""
+
+import math
+from fractions import Fraction
+
+from harness import Table, about, at_most, claim, evidence, exactly
+from harness.reference.golden import ALPHA_PHI, EXACT_PHI, PHI
+from harness.reference.golden.coincidence import chance_of_match, simple_expressions
+
+# The strong coupling at the Z mass, from the Particle Data Group's 2024 review.
+ALPHA_S, ALPHA_S_ERROR = 0.1180, 0.0009
+
+
+@claim(about(0.118033988749895, margin=1e-15), source="IGLA-GF16, module 1")
+def alpha_value() -> float:
+    """α_φ = φ⁻³/2 is 0.118033988749895."""
+    return float(EXACT_PHI**-3 / 2)
+
+
+@claim(exactly(0), source="IGLA-GF16, proof ①")
+def mantissa_ratio() -> float:
+    """φ exceeds GF16's ratio of mantissa to exponent bits by exactly α_φ.
+
+    Computed without rounding, from the format's own fields. Both sides are √5/2 − 1, so it holds for any
+    two numbers in the ratio 3 : 2 and is no property of a number format.
+    """
+    from harness.reference.formats import GF16
+
+    return float(EXACT_PHI - Fraction(GF16.mantissa_bits, GF16.exponent_bits) - EXACT_PHI**-3 / 2)
+
+
+@claim(about(0.03, margin=0.01), unit="σ", source="IGLA-GF16, proof ②")
+def alpha_s_gap() -> float:
+    """α_φ lies 0.03σ from the measured strong coupling, α_s = 0.1180 ± 0.0009.
+
+    The gap is below the last printed digit of α_s, so all that the data can show is agreement within
+    1σ. The evidence gives the chance of as good a match to a random target between 0.1 and 0.14, for
+    expressions c^k · p/q. Whole numbers up to 3 are enough to write φ⁻³/2.
+    """
+    gap = abs(ALPHA_PHI - ALPHA_S)
+    constants = {"φ": [PHI], "φ, π, e, √2, √3 or √5": [PHI, math.pi, math.e, *map(math.sqrt, (2, 3, 5))]}
+    rows = []
+    for name, bases in constants.items():
+        for largest in (3, 6, 9):
+            values = set().union(*(simple_expressions(base, largest) for base in bases))
+            chances = [100 * chance_of_match(values, width, 0.1, 0.14) for width in (gap, ALPHA_S_ERROR)]
+            rows.append([name, largest, len(values), *chances])
+    columns = ["c", "|k|, p, q up to", "expressions", "as close, %", "within 1σ, %"]
+    evidence("matches by chance", Table(columns, rows))
+    return gap / ALPHA_S_ERROR
+
+
+@claim(at_most(1e-12), source="IGLA-GF16, module 2")
+def three_way() -> float:
+    """The format's gap from φ, the initial deviation of QKV and the peak learning rate are all α_φ.
+
+    Read from the format, the model's settings and its schedule. Two of the three are assignments: the
+    proposal sets the deviation and the rate to α_φ, so their agreement is no finding.
+    """
+    from harness.reference.formats import GF16
+    from harness.reference.igla.proposal import IGLA, PROPOSED_RECIPE
+
+    steps = PROPOSED_RECIPE.steps
+    values = {
+        "the format's gap (an identity)": PHI - GF16.mantissa_bits / GF16.exponent_bits,
+        "the QKV deviation (assigned)": IGLA.deviations.gauge,
+        "the schedule's peak (assigned)": max(PROPOSED_RECIPE.rate(step, steps) for step in range(steps)),
+    }
+    distances = {name: abs(value - ALPHA_PHI) for name, value in values.items()}
+    evidence("distances from α_φ", Table(["quantity", "distance"], list(distances.items())))
+    return max(distances.values())
