@@ -42,12 +42,16 @@ class Trained:
         return self
 
 
-@artifact
 def trained(architecture: Architecture, recipe: Recipe, with_dev: bool = False) -> Trained:
-    """A new transformer. The recipe's seed sets its initial weights as well as the order of the data."""
+    """A transformer, trained once and cached. The recipe's seed sets its initial weights and the data order."""
+    return Trained(*_training(architecture, recipe, with_dev))
+
+
+@artifact
+def _training(architecture: Architecture, recipe: Recipe, with_dev: bool) -> tuple[Transformer, Run]:
     model = Transformer(architecture, recipe.seed)
     run = fit(model, recipe, with_dev)
-    return Trained(model.cpu(), run)
+    return model.cpu(), run
 
 
 def fit(model: Trainable, recipe: Recipe, with_dev: bool = False) -> Run:
