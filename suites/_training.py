@@ -43,7 +43,7 @@ class Trained:
 
 
 def trained(architecture: Architecture, recipe: Recipe, with_dev: bool = False) -> Trained:
-    """A transformer, trained once and cached. The recipe's seed sets its initial weights and the data order."""
+    """A transformer, trained once and cached. The recipe's seed sets its weights and the data order."""
     return Trained(*_training(architecture, recipe, with_dev))
 
 
