@@ -19,6 +19,9 @@ def formats(
         typer.Option("--format", metavar="NAME", help=f"Repeat for several. By default {', '.join(USUAL)}."),
     ] = None,
     tolerance: Annotated[float, typer.Option(min=0, help="The divergence to allow, in nats a token.")] = 0.01,
+    matrices_only: Annotated[
+        bool, typer.Option("--matrices-only", help="Leave biases and norms as stored, as most quantisers do.")
+    ] = False,
     plot: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help=f"A PNG, SVG or PDF file. Without --json it is {PLOT} by default."),
@@ -50,6 +53,7 @@ def formats(
             tokenizer,
             stream_text(text, encoding),
             chosen,
+            matrices_only=matrices_only,
             window=window,
             stride=stride,
             progress=progress,

@@ -53,6 +53,8 @@ def load_pretrained(name: str, device: str = "cpu") -> tuple[Pretrained, Subword
         torch.empty(1, device=device).cpu()
     folder = _folder(name)
     with _failing_as(f"Cannot load {name}"), _quiet():
+        if not (folder / "config.json").is_file():
+            raise ValueError("it has no config.json")
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
         if type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
             raise ValueError(f"a {config.model_type} model is not a causal language model")
@@ -74,7 +76,10 @@ def load_pretrained(name: str, device: str = "cpu") -> tuple[Pretrained, Subword
             experts_implementation=None,
             use_kernels=False,
             output_loading_info=True,
+            ignore_mismatched_sizes=True,  # refused below, in plainer words
         )
+        if misfits := sorted(key for key, *_ in report["mismatched_keys"]):
+            raise ValueError(f"weights such as {misfits[0]} do not have the shapes that config.json gives")
         if missing := sorted(report["missing_keys"]):
             raise ValueError(f"its checkpoint lacks {len(missing)} of the weights, such as {missing[0]}")
         window = getattr(config.get_text_config(), "max_position_embeddings", 0)
@@ -89,7 +94,7 @@ def load_pretrained(name: str, device: str = "cpu") -> tuple[Pretrained, Subword
 def _folder(name: str) -> Path:
     if Path(name).is_dir():
         return Path(name)
-    with _failing_as(f"{name} is not a folder, and could not be fetched from the Hugging Face hub"), _quiet():
+    with _failing_as(f"{name} is not a folder here, nor a model that the Hugging Face hub gives"), _quiet():
         return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*"))
 
 

@@ -15,7 +15,7 @@ from .scorer import Score, score_against
 
 @dataclass(frozen=True)
 class FormatResult:
-    """The model with every parameter rounded to one format. Activations stay in float32."""
+    """The model with its parameters rounded to one format. Activations stay in float32."""
 
     name: str
     bytes: int  # scales included, tied weights once
@@ -32,6 +32,7 @@ class FormatComparison:
     parameters: int
     stored_as: str
     stored_bytes: int
+    matrices_only: bool
     formats: list[FormatResult]
 
     def smallest_within(self, tolerance: float) -> FormatResult | None:
@@ -46,12 +47,16 @@ def compare_formats(
     text: str | Iterable[str],
     formats: Sequence[NumberFormat],
     *,
+    matrices_only: bool = False,
     window: int | None = None,
     stride: int | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> FormatComparison:
-    """One pass over the text, holding two copies of the model however many formats there are."""
-    workbench = _Workbench(model)
+    """One pass over the text, holding two copies of the model however many formats there are.
+
+    `matrices_only` leaves biases and norms as stored. `model` keeps its values, but not its strides.
+    """
+    workbench = _Workbench(model, matrices_only)
     unrounded, scores = score_against(
         model,
         [_Rounded(workbench, number_format, model.window) for number_format in formats],
@@ -61,45 +66,56 @@ def compare_formats(
         stride=stride,
         progress=progress,
     )
-    parameters = sum(weight.numel() for weight in workbench.originals)
     return FormatComparison(
         unrounded,
-        parameters,
+        workbench.parameters,
         stored_as=str(model.stored_as).removeprefix("torch."),
-        stored_bytes=parameters * model.stored_as.itemsize,
-        formats=[_result(workbench.originals, *pair) for pair in zip(formats, scores, strict=True)],
-    )
-
-
-def _result(
-    weights: list[torch.Tensor], number_format: NumberFormat, score: Score | CheckFailed
-) -> FormatResult:
-    damage = [number_format.damage(weight) for weight in weights]
-    return FormatResult(
-        name=number_format.name,
-        bytes=sum(number_format.nbytes(weight.shape) for weight in weights),
-        bits_per_byte=score.bits_per_byte if isinstance(score, Score) else None,
-        kl=score.kl if isinstance(score, Score) else None,
-        overflowed=sum(part.overflowed for part in damage),
-        zeroed=sum(part.zeroed for part in damage),
-        failure=None if isinstance(score, Score) else str(score),
+        stored_bytes=workbench.parameters * model.stored_as.itemsize,
+        matrices_only=matrices_only,
+        formats=[workbench.result(*pair) for pair in zip(formats, scores, strict=True)],
     )
 
 
 class _Workbench:
     """A copy of the model that takes on one format at a time."""
 
-    def __init__(self, model: Pretrained) -> None:
-        self.originals = _weights(model.module)
+    def __init__(self, model: Pretrained, matrices_only: bool) -> None:
+        # Every window rounds the weights again, so they are laid out once as rounding reads them. Copying
+        # the others too lets go of the mapped checkpoint, which would stay in memory as a third copy.
+        for weight, transposed in _parameters(model.module):
+            weight.data = weight.data.T.contiguous().T if transposed else weight.data.clone()
         self._copy = replace(model, module=copy.deepcopy(model.module))
+        self._originals, self._targets = (
+            [
+                x.data.T if transposed else x.data
+                for x, transposed in _parameters(module)
+                if x.ndim > 1 or not matrices_only
+            ]
+            for module in (model.module, self._copy.module)
+        )
+        self.parameters = sum(weight.numel() for weight in model.module.parameters())
+        untouched = self.parameters - sum(weight.numel() for weight in self._originals)
+        self._untouched_bytes = untouched * model.stored_as.itemsize
         self._format: NumberFormat | None = None
 
     def rounded_to(self, number_format: NumberFormat) -> Pretrained:
         if number_format is not self._format:
-            for weight, original in zip(_weights(self._copy.module), self.originals, strict=True):
-                weight.copy_(number_format.round(original))
+            for target, original in zip(self._targets, self._originals, strict=True):
+                target.copy_(number_format.round(original))
             self._format = number_format
         return self._copy
+
+    def result(self, number_format: NumberFormat, score: Score | CheckFailed) -> FormatResult:
+        damage = [number_format.damage(weight) for weight in self._originals]
+        return FormatResult(
+            name=number_format.name,
+            bytes=self._untouched_bytes + sum(number_format.nbytes(x.shape) for x in self._originals),
+            bits_per_byte=score.bits_per_byte if isinstance(score, Score) else None,
+            kl=score.kl if isinstance(score, Score) else None,
+            overflowed=sum(part.overflowed for part in damage),
+            zeroed=sum(part.zeroed for part in damage),
+            failure=None if isinstance(score, Score) else str(score),
+        )
 
 
 @dataclass(frozen=True)
@@ -112,13 +128,12 @@ class _Rounded:
         return self.workbench.rounded_to(self.number_format).predict(tokens, count)
 
 
-def _weights(module: torch.nn.Module) -> list[torch.Tensor]:
-    """Each parameter once, with a matrix's inputs along the last axis, where blocks and scales belong."""
+def _parameters(module: torch.nn.Module) -> list[tuple[torch.nn.Parameter, bool]]:
+    """Each parameter once, and whether it is held transposed, as GPT-2's matrices are.
+
+    Blocks and scales belong along a matrix's inputs, and formats put them along the last axis.
+    """
     from transformers.pytorch_utils import Conv1D
 
-    # GPT-2's layers hold their matrices transposed. Only the memory layout is changed here, and only once:
-    # the weights are rounded again for every window, and a transposing copy would cost more than that.
     transposed = {layer.weight for layer in module.modules() if isinstance(layer, Conv1D)}
-    for weight in transposed:
-        weight.data = weight.data.T.contiguous().T
-    return [weight.data.T if weight in transposed else weight.data for weight in module.parameters()]
+    return [(weight, weight in transposed) for weight in module.parameters()]

@@ -1,6 +1,7 @@
 """A comparison of number formats as a table, as JSON, and as a plot of quality against size."""
 
 from dataclasses import asdict
+from itertools import cycle
 from pathlib import Path
 
 import msgspec
@@ -28,6 +29,9 @@ def as_text(comparison: FormatComparison, tolerance: float) -> str:
     lines = [
         f"{comparison.parameters:,} parameters; {base.bytes:,} bytes of text in {base.tokens:,} tokens; "
         f"window {base.window}, stride {base.stride}",
+        "Matrices are rounded; biases and norms stay as stored."
+        if comparison.matrices_only
+        else "Every parameter is rounded. --matrices-only spares biases and norms.",
         "",
         tabulate(rows, headers, floatfmt=["", "", ".4f", ".2e"], intfmt=",", missingval="-"),
         "",
@@ -48,22 +52,15 @@ def as_text(comparison: FormatComparison, tolerance: float) -> str:
 def draw(comparison: FormatComparison, tolerance: float, path: Path) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(7, 4.5), dpi=150, layout="constrained")
+    figure = Figure(figsize=(8, 4.5), dpi=150, layout="constrained")
     axes = figure.subplots()
     axes.set_yscale("symlog", linthresh=_FLOOR)
-    best = comparison.smallest_within(tolerance)
-    points = sorted((x.bytes / 1e6, x.kl, x.name) for x in comparison.formats if x.kl is not None)
-    for place, (size, divergence, name) in enumerate(points):
-        axes.plot(size, divergence, "o", color="C1" if best and name == best.name else "C0")
-        side = -1 if place % 2 else 1  # formats of one width often land close together
-        axes.annotate(
-            name,
-            (size, divergence),
-            (6 * side, 0),
-            textcoords="offset points",
-            va="center",
-            ha="left" if side > 0 else "right",
-        )
+    # A key, in the order of the points from top to bottom: formats of one width land too close for labels.
+    points = sorted(
+        ((x.kl, x.bytes / 1e6, x.name) for x in comparison.formats if x.kl is not None), reverse=True
+    )
+    for (divergence, size, name), marker in zip(points, cycle("osD^vP*")):
+        axes.plot(size, divergence, marker, label=name)
     axes.axhline(tolerance, color="grey", linestyle="--", label=f"tolerance, {tolerance:g}")
     stored = comparison.stored_bytes / 1e6
     axes.axvline(stored, color="grey", linestyle=":", label=f"as stored, {comparison.stored_as}")
@@ -73,5 +70,5 @@ def draw(comparison: FormatComparison, tolerance: float, path: Path) -> None:
     axes.set_ylabel("divergence from the unrounded model (nats a token)")
     failed = ", ".join(x.name for x in comparison.formats if x.kl is None)
     axes.set_title("Lower left is better" + (f". No score: {failed}" if failed else ""))
-    axes.legend()
+    figure.legend(loc="outside right upper")
     figure.savefig(path)
