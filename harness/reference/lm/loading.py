@@ -21,6 +21,11 @@ def load_model(name: str, device: str = "cpu") -> tuple[LanguageModel, Tokenizer
         from harness.reference.rivals.arpa import read_arpa
 
         return read_arpa(name)
+    if start.startswith(b"IGLAGF16"):
+        from harness.reference.igla.packed import Packed
+
+        packed = Packed.load(name)
+        return packed.unpack(device), packed.tokenizer
     raise ValueError(
         f"{name} is not a model file that Claim Harness wrote. For Hugging Face, name the folder."
     )
