@@ -26,6 +26,7 @@ class Architecture:
     tied: bool = True  # the head is the embedding
     positions: Positions = "rotary"
     moduli: tuple[int, ...] = FIBONACCI_MODULI  # periods of the "residues" positions
+    position_amplitude: float = 0.05  # of added positions; at 1 they drown the initial embedding
     distances: tuple[int, ...] | None = None  # how far back a token looks; None is dense attention
     attention_scale: float | None = None  # None is 1/√head_width
     deviations: Sectors = STANDARD_DEVIATIONS  # of the initial weights

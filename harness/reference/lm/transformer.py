@@ -1,6 +1,5 @@
 """The one transformer: the teacher, IGLA and every ablation differ only in their `Architecture`."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -122,7 +121,7 @@ class Transformer(nn.Module):
             rotation = rotations(self.architecture.head_width, start, length, x.device)
         else:
             positions = additive_positions(self.architecture, x.device)[start : start + length]
-            x = x * math.sqrt(self.architecture.width) + positions
+            x = x + self.architecture.position_amplitude * positions
         x = F.dropout(x, self.architecture.dropout, self.training)
         layers: Iterable[LayerCache | None] = [None] * len(self.blocks) if cache is None else cache.layers
         for block, layer in zip(self.blocks, layers, strict=True):

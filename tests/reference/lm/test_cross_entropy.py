@@ -18,7 +18,7 @@ def problem(vocabulary, dtype=torch.float32, size=1.0):
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
-@pytest.mark.parametrize("vocabulary", [1, 16, 81, 1000])
+@pytest.mark.parametrize("vocabulary", [1, 16, 81, 2100])
 @pytest.mark.parametrize(("chunk", "size"), [(1, 1.0), (500, 100.0), (10**6, 1.0)])
 def test_loss_and_gradients_equal_torchs(dtype, vocabulary, chunk, size):
     hidden, head, targets = problem(vocabulary, dtype, size)
