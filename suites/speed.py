@@ -1,4 +1,4 @@
-"""This project's own promises of speed. Each is a ratio to a peer, measured side by side on the same values."""
+"""This project's own promises of speed. Each is a ratio to a peer, measured side by side."""
 
 from collections.abc import Callable
 from functools import partial

@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,17 +68,22 @@ def slabs(shape: tuple[int, ...], unit: int = 1) -> Iterator[tuple[Any, ...]]:
         yield from ((slice(start, start + step),) for start in range(0, shape[0], step))
 
 
-def sweep(
-    run: Callable[[Array, Array, int, int], None],
-    source: Array,
-    source_type: np.dtype[Any],
-    target: Array,
-    target_type: np.dtype[Any],
-    unit: int = 1,
-) -> None:
-    """Call `run(source, target, origin, columns)` on flat arrays of the given types until `target` is full."""
+class Pass(NamedTuple):
+    """A job on flat arrays of fixed types, called as `run(source, target, origin, columns)`."""
+
+    run: Callable[[Array, Array, int, int], None]
+    source_type: np.dtype[Any]
+    target_type: np.dtype[Any]
+
+
+def sweep(job: Pass, source: Array, target: Array, unit: int = 1, any_order: bool = False) -> None:
+    """Fill `target`: at once if both arrays suit the job, and otherwise a slab at a time."""
+    run, source_type, target_type = job
     if not source.size:
         return
+    if any_order and not source.flags.c_contiguous:
+        axes = np.argsort([-abs(stride) for stride in source.strides], kind="stable")
+        source, target = source.transpose(axes), target.transpose(axes)
     flags = source.flags
     readable = source.dtype == source_type and flags.c_contiguous and flags.aligned
     if readable and target.dtype == target_type and target.flags.carray:
@@ -92,11 +97,3 @@ def sweep(
         with np.errstate(over="ignore", invalid="ignore"):
             target[index] = result.reshape(target[index].shape)
         origin += piece.size
-
-
-def memory_order(source: Array, target: Array) -> tuple[Array, Array]:
-    """Both arrays with their axes in the order in which `source` lies in memory."""
-    if source.flags.c_contiguous:
-        return source, target
-    axes = np.argsort([-abs(stride) for stride in source.strides], kind="stable")
-    return source.transpose(axes), target.transpose(axes)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, TypeVar, get_args
 
 import numpy as np
 
-from .arrays import UINT8, Array, is_tensor, like, to_numpy, work_type
+from .arrays import FLOAT64, UINT8, Array, is_tensor, like, to_numpy
 from .grid import Rounding
 
 Values = TypeVar("Values")
@@ -47,8 +47,8 @@ class NumberFormat(ABC):
         """The size of an array of this shape with its codes packed, scales included."""
 
     @abstractmethod
-    def _fill(self, job: str, values: Array, target: Array, target_type: np.dtype[Any]) -> None:
-        """Run the kernel for a job, which writes `target_type`."""
+    def _fill(self, job: str, values: Array, target: Array) -> None:
+        """Run the kernel that does `job` to `values`."""
 
     def _allocate(self, values: Array, dtype: np.dtype[Any]) -> Array:
         return np.empty(values.shape, dtype)
@@ -73,9 +73,8 @@ class NumberFormat(ABC):
             given = straight_through(self, given)
         else:
             values = to_numpy(x)
-            work = work_type(values.dtype)
-            rounded = self._allocate(values, work if values.dtype.kind in "biu" else values.dtype)
-            self._fill("round", values, rounded, work)
+            rounded = self._allocate(values, FLOAT64 if values.dtype.kind in "biu" else values.dtype)
+            self._fill("round", values, rounded)
             widened = tensor and given.element_size() < values.itemsize
             given = like(rounded, x).to(given.dtype) if widened else like(rounded, x)
         result: Values = given
@@ -85,7 +84,7 @@ class NumberFormat(ABC):
         """How many values of `x` overflow, and how many become zero."""
         values = to_numpy(x)
         flags = self._allocate(values, UINT8)
-        self._fill("damage", values, flags, UINT8)
+        self._fill("damage", values, flags)
         harmed = np.count_nonzero(flags)
         flags &= 1
         zeroed = int(np.count_nonzero(flags))
@@ -93,3 +92,7 @@ class NumberFormat(ABC):
 
     def __str__(self) -> str:
         return self.name
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Compiled kernels are kept beside the fields, and must stay out of pickles and cache keys.
+        return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -1,22 +1,22 @@
-"""Formats whose values share a scale with their neighbours along the last axis: OCP MX, and scaled integers."""
+"""Formats whose values share a scale with their neighbours on the last axis: OCP MX and scaled integers."""
 
 from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from .arrays import FLOAT32, UINT8, Array, like, sweep, to_numpy, work_type
+from .arrays import FLOAT32, UINT8, Array, Pass, like, sweep, to_numpy, work_type
 from .base import NumberFormat
+from .block_loops import integers, microscaled
 from .floats import E2M1, E2M3, E4M3, GF16, Format
-from .grid import Grid, Rounding, damage_flags, read_plan
-from .kernels import Task, kernel
-from .lanes import Lanes, Run, Variable, runs, steps, where
+from .grid import make_plan
+from .kernels import Kernel, kernel
 
 INT8 = np.dtype("i1")
 # An E8M0 scale is 2^(code - 127), and code 255 is NaN.
@@ -30,71 +30,6 @@ class Scaled(NamedTuple):
     scales: Any
 
 
-def _blocks(task: Task, grid: Grid, block: int | None) -> Iterator[tuple[Run, Lanes, Lanes, Lanes]]:
-    """Loop over blocks, giving each one's number, start, stop and largest magnitude as a bit pattern."""
-    size = task.columns.like(block or task.columns)
-    per_row = (task.columns + size - 1) // size
-    row = task.start // per_row
-    position = Variable(row * task.columns + (task.start - row * per_row) * size)
-    row_end = Variable((row + 1) * task.columns)
-    for number in steps(task.start, task.stop):
-        start = position.get()
-        stop = (start + size).min(row_end.get())
-        position.set(stop)
-        row_end.set(row_end.get() + where(stop.equals(row_end.get()), task.columns, 0))
-        largest = Variable(grid.plan.step.like(0).spread(16))
-        for run in runs(start, stop):
-            largest.set(largest.get().max(task.source[run].bits & grid.magnitude_mask))
-        yield Run(number), start, stop, largest.get().fold(Lanes.max)
-
-
-def _microscaled(job: str, rounding: Rounding, width: int, block: int, task: Task) -> None:
-    grid = Grid(read_plan(task), width, rounding, False, task.origin)
-    for number, start, stop, largest in _blocks(task, grid, block):
-        finite = largest < grid.infinity
-        # Read from the bits: a float logarithm rounds up just below a power of two.
-        power = ((largest >> grid.fraction_bits) - grid.bias - grid.plan.emax).max(-127).min(127)
-        inverse = (power.like(grid.bias) - power << grid.fraction_bits).real
-        scale = where(finite, inverse.like(1.0) / inverse, math.nan)
-        if job == "encode":
-            task.side[number] = where(finite, power + 127, 255)
-        for run in runs(start, stop):
-            given = task.source[run]
-            if job == "encode":
-                task.target[run] = where(finite, grid.encode(given * inverse, run), 0)
-                continue
-            rounded = grid.clamp_and_round(given * inverse, run) * scale
-            overflows = where(finite, grid.overflows(given * inverse, run), grid.is_finite(given))
-            task.target[run] = rounded if job == "round" else damage_flags(given, rounded, overflows)
-
-
-def _integers(job: str, rounding: Rounding, width: int, block: int | None, bits: int, task: Task) -> None:
-    grid = Grid(read_plan(task), width, rounding, False, task.origin)
-    top = 2.0 ** (bits - 1) - 1
-    # Any larger scale would make the top code infinite.
-    ceiling = float(np.nextafter(np.finfo(FLOAT32).max / np.float32(top), np.float32(0)))
-    for number, start, stop, largest in _blocks(task, grid, block):
-        finite = largest < grid.infinity
-        stored = where(finite, (largest.real / top).min(ceiling).resize(32), math.nan)
-        scale = stored.resize(width)
-        divisor = where(scale > 0.0, scale, math.inf)
-        if job == "encode":
-            task.side[number] = stored
-        for run in runs(start, stop):
-            given = task.source[run]
-            magnitude = given.bits & grid.magnitude_mask
-            exact = magnitude.real / divisor
-            whole = grid.whole(exact.min(top), run)
-            if job == "encode":
-                code = grid.to_integer(whole)
-                task.target[run] = where(finite, where(given < 0.0, code.like(0) - code, code), 0)
-                continue
-            # Adding zero drops the sign of zero, which an integer does not have.
-            rounded = ((whole.bits | given.bits ^ magnitude).real + 0.0) * scale
-            overflows = where(finite, exact > top + 0.5, grid.is_finite(given))
-            task.target[run] = rounded if job == "round" else damage_flags(given, rounded, overflows)
-
-
 class BlockFormat(NumberFormat):
     """A row's last block may be short. One infinity or NaN makes its whole block NaN."""
 
@@ -104,8 +39,8 @@ class BlockFormat(NumberFormat):
     code_type: ClassVar[np.dtype[Any]]
 
     @abstractmethod
-    def _loop(self, job: str, width: int) -> tuple[Any, tuple[Any, ...], Array]:
-        """The kernel's loop, its options and its plan."""
+    def _loop(self) -> tuple[Callable[..., None], tuple[Any, ...], Format]:
+        """The kernel's loop, its own options, and the format that gives it its plan."""
 
     @abstractmethod
     def _factors(self, codes: Array, scales: Array) -> tuple[Array, Array]:
@@ -128,7 +63,7 @@ class BlockFormat(NumberFormat):
         values = to_numpy(x)
         codes = np.empty(values.shape, self.code_type)
         scales = np.empty(self._scales_shape(values.shape), self.scale_type)
-        self._fill("encode", values, codes, self.code_type, scales.ravel())
+        self._fill("encode", values, codes, scales.ravel())
         return Scaled(like(codes, x), like(scales, x))
 
     def decode(self, scaled: Scaled) -> Any:
@@ -148,12 +83,9 @@ class BlockFormat(NumberFormat):
                 values[..., whole * size :] *= factors[..., whole:]
         return like(values.reshape(codes.shape), scaled[0])
 
-    def _fill(
-        self, job: str, values: Array, target: Array, target_type: np.dtype[Any], scales: Array | None = None
-    ) -> None:
+    def _fill(self, job: str, values: Array, target: Array, scales: Array | None = None) -> None:
         source_type = work_type(values.dtype)
-        loop, options, plan = self._loop(job, 8 * source_type.itemsize)
-        convert = kernel(loop, options, (source_type, target_type, self.scale_type))
+        convert, plan, target_type = _prepare(self, job, source_type)
         unfilled = np.empty(0, self.scale_type) if scales is None else scales
 
         def run(source: Array, result: Array, origin: int, columns: int) -> None:
@@ -162,7 +94,16 @@ class BlockFormat(NumberFormat):
             convert(source, result, unfilled, plan, origin, columns, blocks)
             unfilled = unfilled[blocks:]
 
-        sweep(run, values, source_type, target, target_type, unit=self.block or values.size)
+        sweep(Pass(run, source_type, target_type), values, target, unit=self.block or values.size)
+
+
+@lru_cache
+def _prepare(fmt: BlockFormat, job: str, source_type: np.dtype[Any]) -> tuple[Kernel, Array, np.dtype[Any]]:
+    loop, options, element = fmt._loop()
+    target_type = {"encode": fmt.code_type, "round": source_type, "damage": UINT8}[job]
+    element = replace(element, saturate=True, rounding=fmt.rounding, seed=fmt.seed)
+    style, plan = make_plan(element, 8 * source_type.itemsize)
+    return kernel(loop, (job, style, *options), (source_type, target_type, fmt.scale_type)), plan, target_type
 
 
 @dataclass(frozen=True)
@@ -201,12 +142,8 @@ class Microscaled(BlockFormat):
         stem = f"mxfp{self.bits}" + ("" if usual else f"-{self.element.name}")
         return stem + ("" if self.block == 32 else f"/{self.block}") + self._policy()
 
-    @cached_property
-    def _element(self) -> Format:
-        return replace(self.element, saturate=True, rounding=self.rounding, seed=self.seed)
-
-    def _loop(self, job: str, width: int) -> tuple[Any, tuple[Any, ...], Array]:
-        return _microscaled, (job, self.rounding, width, self.block), self._element.plans[width]
+    def _loop(self) -> tuple[Callable[..., None], tuple[Any, ...], Format]:
+        return microscaled, (self.block,), self.element
 
     def _factors(self, codes: Array, scales: Array) -> tuple[Array, Array]:
         return np.ascontiguousarray(self.element.decode(codes)), _SCALES[scales]
@@ -234,13 +171,9 @@ class ScaledInteger(BlockFormat):
         block = "" if self.block == usual_block(self.bits) else f"/{self.block or 'row'}"
         return f"int{self.bits}{block}{self._policy()}"
 
-    @cached_property
-    def _plans(self) -> dict[int, Array]:
-        # Of a plan, rounding to whole numbers reads only the seed.
-        return replace(GF16, rounding=self.rounding, seed=self.seed).plans
-
-    def _loop(self, job: str, width: int) -> tuple[Any, tuple[Any, ...], Array]:
-        return _integers, (job, self.rounding, width, self.block, self.bits), self._plans[width]
+    def _loop(self) -> tuple[Callable[..., None], tuple[Any, ...], Format]:
+        # Of a plan, rounding to whole numbers reads only the seed, so any format's will do.
+        return integers, (self.block, self.bits), GF16
 
     def _factors(self, codes: Array, scales: Array) -> tuple[Array, Array]:
         if codes.dtype != INT8:

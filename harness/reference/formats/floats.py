@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
-from .arrays import FLOAT32, UINT8, UINT16, Array, is_tensor, like, memory_order, sweep, to_numpy, work_type
+from .arrays import FLOAT32, UINT8, UINT16, Array, Pass, is_tensor, like, sweep, to_numpy, work_type
 from .base import NumberFormat
-from .grid import BIAS, Grid, Rounding, damage_flags, make_plan, read_plan
-from .kernels import Task, kernel
-from .lanes import runs
+from .grid import Grid, Rounding, Style, damage_flags, make_plan, read_plan
+from .kernels import AHEAD, Task, kernel
+from .lanes import Lanes, Run, Variable, runs, when
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -29,9 +29,11 @@ OCP_SPECIALS: dict[tuple[int, int], Specials] = {
 }
 
 
-def _elementwise(job: str, rounding: Rounding, width: int, wide: bool, task: Task) -> None:
-    grid = Grid(read_plan(task), width, rounding, wide, task.origin)
+def _elementwise(job: str, style: Style, refuses_nan: bool, task: Task) -> None:
+    grid = Grid(style, read_plan(task), task.origin)
+    largest = Variable(grid.zero.spread(16))
     for run in runs(task.start, task.stop):
+        task.source.prefetch(run.start + AHEAD)
         given = task.source[run]
         if job == "decode":
             task.target[run] = grid.decode(given)
@@ -41,6 +43,10 @@ def _elementwise(job: str, rounding: Rounding, width: int, wide: bool, task: Tas
             task.target[run] = grid.round(given, run)
         else:
             task.target[run] = damage_flags(given, grid.round(given, run), grid.overflows(given, run))
+        if refuses_nan:
+            largest.set(largest.get().max(given.bits & grid.magnitude_mask))
+    with when(largest.get().fold(Lanes.max) > grid.infinity):
+        task.side[Run(task.start.like(0))] = task.start.like(1)
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ class Format(NumberFormat):
     mantissa_bits: int
     _: KW_ONLY
     specials: Specials = "ieee"
-    """Whether the top exponent holds infinity and NaNs, the top code alone is NaN, or every code is finite."""
+    """The top exponent holds infinity and NaNs, or the top code alone is NaN, or every code is finite."""
     subnormals: bool = True
     """Without them the lowest exponent is an ordinary one, and what rounds below it becomes zero."""
     saturate: bool = False
@@ -136,16 +142,12 @@ class Format(NumberFormat):
     def encode(self, x: Any, out: Any = None) -> Any:
         """The codes of `x`: uint8 up to 8 bits, and uint16 above. NaN is refused where it has no code."""
         values = to_numpy(x)
-        if self.nan_code is None and work_type(values.dtype) and values.size and np.isnan(values.max()):
-            raise ValueError(f"{self.name} has no code for NaN")
         if out is None:
             codes = self._allocate(values, self.code_type)
-            self._fill("encode", values, codes, self.code_type)
+            self._fill("encode", values, codes)
             return like(codes, x)
         codes = self._destination(out, values)
-        self._fill(
-            "encode", values.copy() if np.may_share_memory(values, codes) else values, codes, codes.dtype
-        )
+        self._fill("encode", values.copy() if np.may_share_memory(values, codes) else values, codes)
         return out
 
     def _destination(self, out: Any, values: Array) -> Array:
@@ -173,10 +175,10 @@ class Format(NumberFormat):
     @overload
     def decode(self, codes: Array | Sequence[Any]) -> Array: ...
     def decode(self, codes: Any) -> Any:
-        """The float32 values of codes. A value that float32 cannot hold is rounded to it, perhaps to infinity or zero."""
+        """The float32 values of codes. What float32 cannot hold is rounded, perhaps to infinity or zero."""
         given = self.checked_codes(codes)
         values = np.empty_like(given, FLOAT32)
-        self._decoder._fill("decode", given, values, FLOAT32)
+        self._fill("decode", given, values)
         return like(values, codes)
 
     def checked_codes(self, codes: object) -> Array:
@@ -192,33 +194,39 @@ class Format(NumberFormat):
         return given
 
     @cached_property
-    def _decoder(self) -> Format:
-        return replace(self, rounding="nearest", saturate=False)
-
-    @cached_property
-    def plans(self) -> dict[int, Array]:
-        """The kernels' constants, by the width of the float that they work in."""
-        return {width: make_plan(self, width) for width in BIAS}
+    def decoding_plan(self) -> tuple[Style, Array]:
+        plain = replace(self, rounding="nearest", saturate=False)
+        return make_plan(plain, 32 if self.exponent_bits <= 8 else 64)
 
     def _allocate(self, values: Array, dtype: np.dtype[Any]) -> Array:
         return np.empty_like(values, dtype, order="C" if self.rounding == "stochastic" else "K")
 
-    def _fill(self, job: str, values: Array, target: Array, target_type: np.dtype[Any]) -> None:
-        if job == "decode":
-            source_type, width = self.code_type, 32 if self.exponent_bits <= 8 else 64
-        else:
-            source_type = work_type(values.dtype)
-            width = 8 * source_type.itemsize
-        plan = self.plans[width]
-        options = job, self.rounding, width, self.bias > BIAS[width]
-        convert = kernel(_elementwise, options, (source_type, target_type, plan.dtype))
+    def _fill(self, job: str, values: Array, target: Array) -> None:
+        ready = self._passes.get((job, values.dtype)) or self._prepare(job, values.dtype)
+        # Stochastic rounding counts positions in C order, whatever the strides.
+        sweep(ready, values, target, 1, self.rounding != "stochastic")
+
+    @cached_property
+    def _passes(self) -> dict[tuple[str, np.dtype[Any]], Pass]:
+        return {}
+
+    def _prepare(self, job: str, dtype: np.dtype[Any]) -> Pass:
+        source_type = self.code_type if job == "decode" else work_type(dtype)
+        target_type = {"encode": self.code_type, "decode": FLOAT32, "round": source_type, "damage": UINT8}[
+            job
+        ]
+        style, plan = self.decoding_plan if job == "decode" else make_plan(self, 8 * source_type.itemsize)
+        refuses_nan = job == "encode" and self.nan_code is None
+        convert = kernel(_elementwise, (job, style, refuses_nan), (source_type, target_type, plan.dtype))
 
         def run(source: Array, result: Array, origin: int, columns: int) -> None:
-            convert(source, result, plan, plan, origin, columns, source.size)
+            found_nan = np.zeros(1, plan.dtype) if refuses_nan else plan
+            convert(source, result, found_nan, plan, origin, columns, source.size)
+            if refuses_nan and found_nan[0]:
+                raise ValueError(f"{self.name} has no code for NaN")
 
-        if self.rounding != "stochastic":
-            values, target = memory_order(values, target)
-        sweep(run, values, source_type, target, target_type)
+        self._passes[job, dtype] = Pass(run, source_type, target_type)
+        return self._passes[job, dtype]
 
 
 GF16 = Format(6, 9, label="gf16")

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +19,8 @@ from .lanes import Buffer, Lanes, wrap
 
 # Below this many values, waking a thread costs more than it saves.
 THREADED_FROM = 1 << 17
+# How many values ahead a loop asks for memory, which hardware prefetchers do not do across pages.
+AHEAD = 1024
 
 # numba notices edits only to the file that holds a kernel, and these kernels are written by several files.
 _SOURCES = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
@@ -62,19 +64,25 @@ class Kernel:
 
     def __init__(self, loop: Callable[..., None], options: tuple[Any, ...], dtypes: tuple[Any, ...]) -> None:
         # One signature to a cache file, so processes that compile at once cannot mix up its index.
-        self.name = "_".join(map(str, (loop.__name__.strip("_"), *options, *dtypes)))
+        self.name = f"{loop.__name__}_{hashlib.sha256(repr((options, dtypes)).encode()).hexdigest()[:16]}"
         _LOOPS[self.name] = partial(loop, *options)
         arrays = [types.Array(numba.from_dtype(d), 1, "C", readonly=True) for d in (*dtypes, np.dtype("i8"))]
-        self._arguments = (*arrays, types.intp, types.intp, types.intp)
+        self._signature = (*arrays, types.intp, types.intp, types.intp)
 
-    @cache  # noqa: B019 - kernels live as long as the process
-    def _compiled(self, parallel: bool) -> Any:
+    @cached_property
+    def _alone(self) -> Any:
         name = self.name
 
         def alone(
             source: Any, target: Any, side: Any, plan: Any, origin: int, columns: int, units: int
         ) -> None:
             write_loop(name, source, target, side, plan, origin, columns, units * 0, units)
+
+        return compile_cached(alone, name, self._signature)
+
+    @cached_property
+    def _shared(self) -> Any:
+        name = self.name
 
         def shared(
             source: Any, target: Any, side: Any, plan: Any, origin: int, columns: int, units: int, parts: int
@@ -83,20 +91,23 @@ class Kernel:
                 start, stop = units * np.intp(part) // parts, units * np.intp(part + 1) // parts
                 write_loop(name, source, target, side, plan, origin, columns, start, stop)
 
-        if parallel:
-            return compile_cached(shared, f"{name}_shared", (*self._arguments, types.intp), parallel=True)
-        return compile_cached(alone, name, self._arguments)
+        torch = sys.modules.get("torch")
+        threads = torch and torch.get_num_threads()
+        compiled = compile_cached(shared, f"{name}_shared", (*self._signature, types.intp), parallel=True)
+        # Starting numba's pool resets the OpenMP thread count that it shares with torch.
+        if torch and torch.get_num_threads() != threads:
+            torch.set_num_threads(threads)
+        return compiled
 
     def __call__(self, source: NDArray[Any], *arguments: Any) -> None:
         """Run on flat arrays: source, target, side, plan, origin, columns, and the number of units."""
-        if source.size >= THREADED_FROM and _POOL.acquire(blocking=False):
+        if source.size >= THREADED_FROM and (threads := _threads()) > 1 and _POOL.acquire(blocking=False):
             try:
-                if (threads := _threads()) > 1:
-                    self._compiled(True)(source, *arguments, threads)
-                    return
+                self._shared(source, *arguments, threads)
             finally:
                 _POOL.release()
-        self._compiled(False)(source, *arguments)
+        else:
+            self._alone(source, *arguments)
 
 
 kernel = cache(Kernel)
@@ -109,14 +120,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def _threads() -> int:
-    """numba's thread count, capped by torch's, with which it shares one OpenMP pool."""
+    """numba's thread count, capped by torch's if torch is in use."""
     torch = sys.modules.get("torch")
-    if torch is None:
-        return int(numba.get_num_threads())  # type: ignore[no-untyped-call]
-    allowed: int = torch.get_num_threads()
-    if allowed == 1:
-        return 1
-    threads: int = numba.get_num_threads()  # type: ignore[no-untyped-call]
-    if torch.get_num_threads() != allowed:  # starting numba's pool resets OpenMP's thread count
-        torch.set_num_threads(allowed)
-    return min(threads, allowed)
+    threads: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    return min(threads, torch.get_num_threads()) if torch else threads

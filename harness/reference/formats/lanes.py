@@ -149,9 +149,9 @@ def where(condition: Lanes, chosen: Operand, otherwise: Operand) -> Lanes:
     return Lanes(condition.builder, condition.builder.select(*values))
 
 
-def when(condition: Lanes) -> AbstractContextManager[None]:
-    """A block that runs only if the condition holds, which it seldom does."""
-    block: AbstractContextManager[None] = condition.builder.if_then(condition.value, likely=False)
+def when(condition: Lanes, *, likely: bool = False) -> AbstractContextManager[None]:
+    """A block that runs only if the condition holds."""
+    block: AbstractContextManager[None] = condition.builder.if_then(condition.value, likely=likely)
     return block
 
 
@@ -176,10 +176,10 @@ class Run:
     start: Lanes
     count: int = 1
 
-    def positions(self) -> Lanes:
-        """The low 32 bits of each position."""
-        offsets = ir.Constant(ir.VectorType(ir.IntType(32), self.count), list(range(self.count)))
-        return self.start.resize(32) + (Lanes(self.start.builder, offsets) if self.count > 1 else 0)
+    def offsets(self) -> Lanes:
+        """0, 1, 2, ... in 32-bit lanes."""
+        kind = _vector(ir.IntType(32), self.count)
+        return Lanes(self.start.builder, kind(list(range(self.count)) if self.count > 1 else 0))
 
 
 def steps(start: Lanes, stop: Lanes, step: Operand = 1) -> Iterator[Lanes]:

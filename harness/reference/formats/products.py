@@ -12,17 +12,16 @@ from numba import from_dtype, types
 from .arrays import FLOAT32, Array, is_tensor, like, slabs, to_numpy, work_type
 from .floats import GF16, Format
 from .grid import Grid
-from .kernels import Kernel, Task, compile_cached, kernel, write_loop
+from .kernels import AHEAD, Kernel, Task, compile_cached, kernel, write_loop
 from .lanes import Lanes, Run, Variable, runs, steps, when, where
 
 ROWS = 4  # rows that share each load of the vector
-AHEAD = 1024
+NO_PLAN = np.empty(0, np.int64)  # a product has its format compiled in
 
 
 def _exact_rows(fmt: Format, task: Task, start: Lanes, stop: Lanes) -> None:
-    width = 32 if fmt.exponent_bits <= 8 else 64
-    plan = [start.like(int(constant)) for constant in fmt.plans[width]]
-    grid = Grid(plan, width, "nearest", fmt.exponent_bits > 11, start)
+    style, plan = fmt.decoding_plan
+    grid = Grid(style, [start.like(int(constant)) for constant in plan], start)
     for row in steps(start, stop):
         total = Variable(start.like(0).resize(32).real.spread(8))
         tail = Variable(total.get().pick([0]))
@@ -37,7 +36,7 @@ def _shifted_rows(fmt: Format, task: Task, first: Lanes) -> Lanes:
     """Multiply ROWS rows of at least 16 columns, and say whether the results can be trusted.
 
     Shifted into a float32, a finite code is its value times a fixed power of two, subnormals included, and
-    the vector is scaled to make up for it. Infinity and NaN come out as large numbers, so they are watched for.
+    the vector is scaled to make up for it. Infinity and NaN come out as large numbers, so are watched for.
     """
     gap = 8 - fmt.exponent_bits
     keep = 1 << 31 | 0x7FFF << 16 - gap
@@ -59,13 +58,14 @@ def _shifted_rows(fmt: Format, task: Task, first: Lanes) -> Lanes:
 
     whole = task.columns & -16
     for column in steps(first.like(0), whole, 16):
+        # The rows after these are fetched in order, at the pace at which these are read.
         for line in (0, 32):
             task.source.prefetch((first + ROWS) * task.columns + column * ROWS + (AHEAD + line))
         add(column, task.side[Run(column, 16)])
     with when(task.columns > whole):
         # The last 16 columns, with those that are already counted given no weight.
         last = Run(task.columns - 16, 16)
-        add(last.start, where(last.positions() - whole.resize(32) >= 0, task.side[last], 0.0))
+        add(last.start, where(last.offsets() >= (whole - last.start).resize(32), task.side[last], 0.0))
 
     a, b, c, d = (total.get().fold(Lanes.__add__, 4) for total in totals)
     sums = a.join(b).join(c.join(d))
@@ -77,13 +77,16 @@ def _shifted_rows(fmt: Format, task: Task, first: Lanes) -> Lanes:
 
 
 def _product(fmt: Format, task: Task) -> None:
-    stop = task.start
+    """`task.origin` is the number of rows."""
+    # The two paths add in different orders, so threads part only between groups of rows.
+    start, stop = task.start & -ROWS, where(task.stop < task.origin, task.stop & -ROWS, task.stop)
+    rest = start
     if fmt.bits == 16 and fmt.exponent_bits <= 8 and fmt.subnormals:
-        stop = where(task.columns < 16, task.start, task.start + (task.stop - task.start & -ROWS))
-        for first in steps(task.start, stop, ROWS):
+        rest = where(task.columns < 16, start, stop & -ROWS)
+        for first in steps(start, rest, ROWS):
             with when(_shifted_rows(fmt, task, first) ^ 1):
                 _exact_rows(fmt, task, first, first + ROWS)
-    _exact_rows(fmt, task, stop, task.stop)
+    _exact_rows(fmt, task, rest, stop)
 
 
 @cache
@@ -103,12 +106,12 @@ def matvec(codes: Any, vector: Any, fmt: Format = GF16, out: Any = None) -> Any:
     result = np.empty(rows, FLOAT32) if out is None else _destination(out, rows, given)
     multiply = _kernel(fmt)
     if matrix.dtype == fmt.code_type and matrix.flags.c_contiguous:
-        multiply(matrix.ravel(), result, given, fmt.plans[32], 0, columns, rows)
+        multiply(matrix.ravel(), result, given, NO_PLAN, rows, columns, rows)
     else:
         for index in slabs(matrix.shape, unit=columns):
             piece = np.ascontiguousarray(matrix[index], fmt.code_type)
             sums = result[index[0], None] if isinstance(index[0], int) else result[index[0]]
-            multiply(piece.ravel(), sums, given, fmt.plans[32], 0, columns, sums.size)
+            multiply(piece.ravel(), sums, given, NO_PLAN, sums.size, columns, sums.size)
     return like(result, vector) if out is None else out
 
 

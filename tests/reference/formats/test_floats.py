@@ -34,7 +34,7 @@ MODES = {
 
 
 class Info(gfloat.FormatInfo):
-    """gfloat's formula for the largest value fails past float64, and is no code's value with one exponent bit."""
+    """gfloat's formula for the largest value fails past float64, and with one exponent bit."""
 
     @property
     def max(self):
