@@ -41,7 +41,7 @@ def collect(suite: Suite) -> dict[str, Claim[...] | Benchmark]:
         declared.pop(name, None)
         raise ValueError(f"{_place(error, suite)}: {type(error).__name__}: {error}") from error
     found: dict[str, Claim[...] | Benchmark] = {}
-    for item in declared.get(name, []):
+    for item in (case for made in declared.get(name, []) for case in made.expand()):
         if found.setdefault(item.spec.id, item) is not item:
             line = inspect.unwrap(item.__wrapped__).__code__.co_firstlineno
             raise ValueError(f"{suite.path}:{line}: {item.spec.id} is declared twice")

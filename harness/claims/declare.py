@@ -3,12 +3,14 @@
 import hashlib
 import inspect
 import math
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any, Generic, Literal, ParamSpec, Self, overload
 
+from msgspec.structs import replace
+
+from .parameters import Each, combinations, label
 from .spec import Control, Kind, Mark, Spec
 from .targets import Target
 
@@ -25,6 +27,7 @@ class Claim(Generic[P]):
 
     __wrapped__: Callable[P, float]
     spec: Spec
+    cases: Mapping[str, Mapping[str, Any]]
     swaps: list[dict[str, Any]] = field(default_factory=list)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> float:
@@ -38,8 +41,15 @@ class Claim(Generic[P]):
         """Add a control: with these arguments the claim must fail, or it is an `error`."""
         return self._control("fail", arguments)
 
+    def expand(self) -> list[Self]:
+        """One claim for each combination of parameters."""
+        return [
+            type(self)(self.__wrapped__, replace(self.spec, id=self.spec.id + ending), {"": case}, self.swaps)
+            for ending, case in self.cases.items()
+        ]
+
     def measure(self, seed: int, control: int | None) -> object:
-        arguments = {} if control is None else self.swaps[control]
+        arguments = {**self.cases[""], **({} if control is None else self.swaps[control])}
         function: Callable[..., object] = self.__wrapped__
         return function(**arguments, **({"seed": seed} if _takes_seed(function) else {}))
 
@@ -47,10 +57,10 @@ class Claim(Generic[P]):
         swappable = [name for name in inspect.signature(self.__wrapped__).parameters if name != "seed"]
         if not arguments or not arguments.keys() <= set(swappable):
             raise TypeError(
-                f"a control of {self.spec.id} must swap some of its arguments ({', '.join(swappable) or 'it has none'}); "
-                f"got {', '.join(arguments) or 'none'}"
+                f"a control of {self.spec.id} must swap some of its arguments "
+                f"({', '.join(swappable) or 'it has none'}); got {', '.join(arguments) or 'none'}"
             )
-        shown = ", ".join(f"{name}={_label(value)}" for name, value in arguments.items())
+        shown = ", ".join(f"{name}={label(value)}" for name, value in arguments.items())
         self.spec.controls.append(Control(arguments=shown, expected=expected))
         self.swaps.append(arguments)
         return self
@@ -62,6 +72,9 @@ class Benchmark:
 
     __wrapped__: Setup
     spec: Spec
+
+    def expand(self) -> list[Self]:
+        return [self]
 
     def __call__(self) -> Callable[[], object]:
         timed = self.__wrapped__()
@@ -83,6 +96,7 @@ def claim(
     better: Literal["higher", "lower"] | None = None,
     tolerance: float | None = None,
     version: int = 1,
+    each: Each | None = None,
     timed: bool = False,
     implied: bool = False,
     proxy: bool = False,
@@ -92,7 +106,8 @@ def claim(
 
     A function with a `seed` parameter, or a `timed` one, is sampled up to `seeds` times (10 by default).
     `tolerance` is the change between two runs that matters, in `unit`. Raise `version` when the value
-    comes to mean something else.
+    comes to mean something else. `each` maps parameters to their values, and makes one claim of every
+    combination.
     """
     if not isinstance(target, Target):
         raise TypeError("@claim needs a target, as in @claim(at_most(1)); also at_least, about or exactly")
@@ -110,11 +125,12 @@ def claim(
         kind: Kind = "timed" if timed else "sampled" if _takes_seed(function) else "exact"
         if kind == "exact" and seeds is not None:
             raise TypeError(f"seeds={seeds} needs a `seed` parameter on {function.__name__}")
-        spec = _describe(function, kind, target, unit, version, 1 if kind == "exact" else seeds or 10)
+        cap = 1 if kind == "exact" else seeds or 10
+        spec = _describe(function, kind, target, unit, version, cap, given=["seed", *(each or ())])
         spec.source, spec.better = source, better or target.better
         spec.tolerance = None if tolerance is None else float(tolerance)
         spec.marks = [mark for mark, wanted in marks.items() if wanted]
-        made = Claim(function, spec)
+        made = Claim(function, spec, combinations(function, each or {}))
         _register(made)
         return made
 
@@ -147,14 +163,22 @@ def code_digest(code: CodeType) -> str:
     return _digest(code.co_code, code.co_names, code.co_varnames, code.co_exceptiontable, constants)
 
 
-def _describe(function: object, kind: Kind, target: Target, unit: str, version: int, seeds: int) -> Spec:
+def _describe(
+    function: object,
+    kind: Kind,
+    target: Target,
+    unit: str,
+    version: int,
+    seeds: int,
+    given: Collection[str] = (),
+) -> Spec:
     if not (inspect.isfunction(function) and function.__name__.isidentifier()):
         raise TypeError("a claim or benchmark must be a named function")
     if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
         raise TypeError(f"{function.__name__} must return its value: it cannot be async or a generator")
     for name, parameter in inspect.signature(function).parameters.items():
         variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-        if parameter.default is parameter.empty and not variadic and (name != "seed" or kind == "benchmark"):
+        if parameter.default is parameter.empty and not variadic and name not in given:
             raise TypeError(f"parameter {name!r} of {function.__name__} needs a default")
     statement, _, method = (inspect.getdoc(function) or function.__name__.replace("_", " ")).partition("\n\n")
     return Spec(
@@ -181,11 +205,6 @@ def _register(made: Claim[...] | Benchmark) -> None:
 
 def _takes_seed(function: Callable[..., object]) -> bool:
     return "seed" in inspect.signature(function).parameters
-
-
-def _label(value: object) -> str:
-    name = getattr(value, "name", None) or getattr(value, "__name__", None)
-    return name if isinstance(name, str) else re.sub(r" at 0x\w+", "", repr(value))[:80]
 
 
 def _digest(*parts: object) -> str:

@@ -61,6 +61,7 @@ class Sample(Struct, kw_only=True):
     notes: Notes
     duration: float = 0.0
     peak_memory: int = 0
+    machine: str | None = None
 
 
 class Measured(Struct, kw_only=True):
@@ -101,4 +102,9 @@ class ClaimResult(Result, kw_only=True):
 
 
 def suite_of(claim_id: str) -> str:
-    return claim_id.rpartition(".")[0]
+    return claim_id.partition(".")[0]
+
+
+def name_of(claim_id: str) -> str:
+    """An id without its suite. The parameters in it may hold dots."""
+    return claim_id.partition(".")[2]

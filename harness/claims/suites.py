@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from .collect import Suite
-from .spec import Spec, suite_of
+from .spec import Spec, name_of, suite_of
 
 ENTRY_POINTS = "harness.suites"
 
@@ -26,7 +26,7 @@ class Selection(Struct, frozen=True):
         return in_suite and (not self.patterns or any(_matches(claim_id, p) for p in self.patterns))
 
     def pick(self, specs: Sequence[Spec]) -> list[Spec]:
-        """The specs covered. A pattern that matches nothing is an error, as it would hide a typing slip."""
+        """The specs covered. A pattern that matches nothing is an error."""
         for pattern in self.patterns:
             if not any(_matches(spec.id, pattern) for spec in specs):
                 raise unknown("id", pattern, [spec.id for spec in specs])
@@ -36,9 +36,9 @@ class Selection(Struct, frozen=True):
 def select(
     wanted: Sequence[str], patterns: Sequence[str], project: Path, accepted: Iterable[str] = ()
 ) -> Selection:
-    """What the options cover. In a project, `all` also covers `accepted` claims whose whole suite has gone."""
+    """What the options cover. In a project, `all` also covers `accepted` claims whose suite has gone."""
     names = [suite.name for suite in find_suites(wanted, project)]
-    if (not wanted or "all" in wanted) and _in_folder(project / "suites"):
+    if (not wanted or "all" in wanted) and own_suites(project):
         missing = {suite_of(claim_id) for claim_id in accepted}.difference(names)
         names += sorted(missing and missing - {suite.name for suite in _installed()})
     return Selection(names, list(patterns))
@@ -56,6 +56,10 @@ def find_suites(wanted: Sequence[str], project: Path) -> list[Suite]:
     return list(found.values())
 
 
+def own_suites(project: Path) -> list[Suite]:
+    return _in_folder(project / "suites")
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> ValueError:
     """The error for a name that does not exist, with the nearest ones."""
     nearest = difflib.get_close_matches(name, sorted(set(known)), n=3, cutoff=0)
@@ -63,7 +67,7 @@ def unknown(what: str, name: str, known: Iterable[str]) -> ValueError:
 
 
 def _resolve(name: str, project: Path) -> list[Suite]:
-    own = _in_folder(project / "suites")
+    own = own_suites(project)
     if name == "all":
         return own or _installed()
     for candidates in (lambda: own, _installed):
@@ -106,4 +110,6 @@ def _installed() -> list[Suite]:
 
 
 def _matches(claim_id: str, pattern: str) -> bool:
-    return fnmatchcase(claim_id, pattern) or fnmatchcase(claim_id.rpartition(".")[2], pattern)
+    """By its id or its name, with or without its parameters. Square brackets match themselves."""
+    names = [form for whole in (claim_id, name_of(claim_id)) for form in (whole, whole.partition("[")[0])]
+    return any(fnmatchcase(name, pattern.replace("[", "[[]")) for name in names)

@@ -48,7 +48,7 @@ def _application(first_word: list[str]) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, context_settings=getattr(module, "CONTEXT", None))(command)
     return app
 
 

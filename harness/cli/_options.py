@@ -30,9 +30,20 @@ Device = Annotated[
 ]
 Text = Annotated[Path | None, typer.Option(metavar="FILE", help="Replaces the text corpus.")]
 Encoding = Annotated[str, typer.Option(help="The encoding of --text.")]
+Shared = Annotated[
+    list[Path] | None,
+    typer.Option("--share", metavar="PATH", help="Ignored data to link into both sides. Repeatable."),
+]
+Budget = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="The time for deciding benchmarks.")]
+MarkdownFile = Annotated[
+    Path | None, typer.Option("--markdown", metavar="FILE", help="Also write Markdown here.")
+]
 
 STORE = Path("results")
 TIMEOUT = 3600.0
+BUDGET = 600.0
+# So that a ref which looks like an option gets a message of its own.
+TAKES_REFS = {"ignore_unknown_options": True}
 
 
 def checked_settings(profile: Profile, seed: int, device: str, text: Path | None, encoding: str) -> Settings:

@@ -2,11 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from . import _options as options
+
+if TYPE_CHECKING:
+    from harness.results.plan import Plan
+    from harness.results.record import Record
 
 
 def run(
@@ -35,18 +39,27 @@ def run(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Measure claims, store the record and its reports, and gate on the baseline."""
-    from harness.runner.pool import Pool, usable_cores
-    from harness.runner.worker import Launch
+    from harness.results.plan import Plan
 
     settings = options.checked_settings(profile, seed, device, text, encoding)
-    with Pool(Launch(timeout), jobs or min(len(usable_cores()), 8)) as pool:
+    plan = Plan(suite or [], patterns or [], settings, out, baseline, strict, resume, benchmarks)
+    record, _ = measure(plan, timeout, jobs, as_json=as_json)
+    raise typer.Exit(record.gate.exit_code)
+
+
+def measure(
+    plan: "Plan", timeout: float, jobs: int | None = None, *, as_json: bool = False
+) -> tuple["Record", Path]:
+    from harness.runner.pool import Pool, default_jobs
+    from harness.runner.worker import Launch
+
+    with Pool(Launch(timeout), jobs or default_jobs()) as pool:
         pool.warm()  # the first worker starts up while the rest is imported
         from harness.reports import phrases, terminal
         from harness.reports.files import render_reports
         from harness.results.documents import to_json
-        from harness.results.session import Plan, run_plan
+        from harness.results.session import run_plan
 
-        plan = Plan(suite or [], patterns or [], settings, out, baseline, strict, resume, benchmarks)
         try:
             with terminal.progress_bar() as progress:
                 record, folder = run_plan(plan, pool, progress, render_reports)
@@ -62,4 +75,4 @@ def run(
         terminal.print_record(console, record)
     terminal.say(console, f"{phrases.tally(record.claims)} in {record.run.duration:.1f} s. Reports: {folder}")
     terminal.say(console, record.gate.summary, "bold")
-    raise typer.Exit(record.gate.exit_code)
+    return record, folder

@@ -1,0 +1,1 @@
+"""Claims across commits: comparison, bisection, asv export and change points."""

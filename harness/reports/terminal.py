@@ -1,6 +1,6 @@
 """Results at a terminal. Users' text is never read as markup."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich import box
@@ -68,6 +68,13 @@ def progress_bar() -> Iterator[session.Progress]:
             bar.update(task, total=total, completed=total - len(waiting), description=next_up)
 
         yield show
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """A spinner with a changing text on standard error, shown only at a terminal."""
+    with console(stderr=True).status("", refresh_per_second=2) as status:
+        yield lambda text: status.update(Text(printable(text)))
 
 
 def print_record(out: Console, record: Record) -> None:

@@ -11,7 +11,7 @@ from harness.claims.collect import Suite
 from harness.claims.context import Profile
 from harness.claims.spec import ClaimResult, Measured, suite_of
 
-from .documents import read_document
+from .documents import KINDS, read_document
 from .provenance import portable
 from .record import Baseline, Record
 
@@ -51,8 +51,8 @@ def packaged(profile: Profile) -> dict[str, Measured]:
 def read_baseline(path: Path, profile: Profile, *, records: bool = True) -> dict[str, Measured]:
     """The results in a baseline, or in a record used as one if `records` are allowed."""
     document = read_document(path)
-    if not (records or isinstance(document, Baseline)):
-        raise ValueError(f"{path} is the record of a run, which is never rewritten")
+    if not (isinstance(document, Baseline) or (records and isinstance(document, Record))):
+        raise ValueError(f"{path} is a {KINDS[type(document)]}, not a baseline")
     held = document.profile if isinstance(document, Baseline) else document.run.profile
     if held != profile:
         raise ValueError(f"{path} holds results of the {held} profile, not of {profile}")

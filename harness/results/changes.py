@@ -2,35 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean, variance
-from typing import Literal
-
-import msgspec
+from statistics import fmean, median, variance
 
 from harness.claims.sequential import IDENTICAL_DECIDE_FROM, around, mean_interval
 from harness.claims.spec import Interval, Measured, Result, Spec
 
+from .record import Change, Comparison
+
 # The chance of calling any unchanged claim of a whole set worse or better.
 ERROR = 0.01
 NOISY_TOLERANCE = 0.02
-
-Change = Literal["worse", "better", "same", "inconclusive", "not comparable"]
-
-
-class Comparison(msgspec.Struct, kw_only=True):
-    """`difference` is head minus base and `interval` is around it, both in `unit`. `ratio` is head over base."""
-
-    id: str
-    change: Change
-    difference: float | None = None
-    ratio: float | None = None
-    interval: Interval | None = None
-    base: float | None = None
-    head: float | None = None
-    unit: str = ""
-    samples: int = 0
-    note: str = ""
-    error: bool = False
+REDEFINED = "redefined: its unit, kind or version differs"
 
 
 def classify(
@@ -73,9 +55,19 @@ def compare_paired(spec: Spec, base: Sequence[float], head: Sequence[float], err
     """Compare values that were measured on the same seeds, or back to back."""
     differences = [after - before for before, after in zip(base, head, strict=True)]
     # One and the same difference under values that all differ is a shift, not luck on a coarse scale.
-    certain = len(set(differences)) == 1 and (len(set(base)) == len(base) or differences[0] == 0)
+    varied = len(set(base)) == len(base) or (len(set(base)) > 1 and differences[0] == 0)
+    certain = varied and len(set(differences)) == 1
     interval = (differences[0], differences[0]) if certain else mean_interval(differences, error)
     return classify(spec, fmean(base), fmean(differences), interval, len(base))
+
+
+def compare_timed_pairs(spec: Spec, pairs: Sequence[tuple[float, float]], error: float) -> Comparison:
+    """Compare seconds per call from pairs of processes, through the logarithms of their ratios."""
+    base = median(before for before, _ in pairs)
+    logs = [math.log(after / before) for before, after in pairs]
+    ends = mean_interval(logs, error)
+    interval = ends and (base * math.expm1(ends[0]), base * math.expm1(min(ends[1], 50)))
+    return classify(spec, base, base * math.expm1(fmean(logs)), interval, len(pairs))
 
 
 def compare_unpaired(spec: Spec, base: Sequence[float], head: Sequence[float], error: float) -> Comparison:
@@ -95,8 +87,8 @@ def compare_unpaired(spec: Spec, base: Sequence[float], head: Sequence[float], e
 def mismatch(base: Measured | Result, head: Measured | Result) -> str:
     """Why two results cannot be compared; empty if they can."""
     if base.protocol != head.protocol:
-        return "redefined: its unit, kind or version differs"
-    if base.machine != head.machine:
+        return REDEFINED
+    if base.machine and head.machine and base.machine != head.machine:
         return f"timed on another kind of machine ({base.machine})"
     if base.value is not None and head.value is not None and base.data != head.data:
         names = sorted({name for name, _ in base.data.items() ^ head.data.items()})

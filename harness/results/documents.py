@@ -1,5 +1,6 @@
 """Reading and writing records and baselines as strict, schema-checked JSON."""
 
+import contextlib
 import textwrap
 from functools import cache
 from importlib import resources
@@ -11,12 +12,14 @@ import msgspec
 
 from harness.files import write_atomically
 
-from .record import SCHEMA_VERSION, Baseline, Record
+from .record import SCHEMA_VERSION, Baseline, ComparisonReport, Record
 
 MAX_BYTES = 100_000_000
+MAX_DEPTH = 32
 RECORD_NAME = "result.json"
 
-Document = Record | Baseline
+Document = Record | Baseline | ComparisonReport
+KINDS: dict[type[Document], str] = {Record: "record", Baseline: "baseline", ComparisonReport: "comparison"}
 
 
 def to_json(value: object) -> bytes:
@@ -30,7 +33,7 @@ def write_document(path: Path, document: Document) -> None:
 
 
 def read_document(path: Path) -> Document:
-    """A record, its folder, or a baseline. Anything else is a ValueError that names the file and the fault."""
+    """A stored document, or a run's folder. Anything else is a ValueError naming the file and the fault."""
     if path.is_dir():
         path /= RECORD_NAME
     try:
@@ -39,15 +42,19 @@ def read_document(path: Path) -> Document:
         raw = msgspec.json.decode(path.read_text(encoding="utf-8-sig"))
         if not isinstance(raw, dict):
             raise ValueError("it is not a JSON object")
+        if _deeper_than(raw, MAX_DEPTH):
+            raise RecursionError
         if isinstance(version := raw.get("schema_version"), int) and version > SCHEMA_VERSION:
             raise ValueError(
                 f"its schema version is {version}, newer than {SCHEMA_VERSION}; upgrade claim-harness"
             )
-        kind: type[Document] = Baseline if "accepted" in raw else Record
+        kind: type[Document] = (
+            Baseline if "accepted" in raw else ComparisonReport if "comparisons" in raw else Record
+        )
         _check(raw, kind)
         return msgspec.convert(raw, kind)
     except RecursionError:
-        fault = "it is nested too deeply"
+        fault = f"it is nested more than {MAX_DEPTH} deep"
     except UnicodeError:
         fault = "it is not UTF-8 text"
     except (ValueError, msgspec.MsgspecError) as error:
@@ -58,7 +65,15 @@ def read_document(path: Path) -> Document:
 def read_record(path: Path) -> Record:
     if isinstance(document := read_document(path), Record):
         return document
-    raise ValueError(f"{path} is a baseline, not the record of a run")
+    raise ValueError(f"{path} is a {KINDS[type(document)]}, not the record of a run")
+
+
+def skim_record(path: Path) -> Record:
+    """For reading many records. The types that the schema is made from check it, a hundred times faster."""
+    if path.stat().st_size <= MAX_BYTES:
+        with contextlib.suppress(msgspec.MsgspecError, RecursionError, UnicodeError):
+            return msgspec.json.decode(path.read_bytes(), type=Record)
+    return read_record(path)
 
 
 def generated_schema(kind: type[Document]) -> bytes:
@@ -67,12 +82,20 @@ def generated_schema(kind: type[Document]) -> bytes:
 
 
 def schema_file(kind: type[Document]) -> Path:
-    return Path(str(resources.files(__package__) / f"{kind.__name__.lower()}.schema.json"))
+    return Path(str(resources.files(__package__) / f"{KINDS[kind]}.schema.json"))
 
 
 @cache
 def _validator(kind: type[Document]) -> jsonschema.Draft202012Validator:
     return jsonschema.Draft202012Validator(msgspec.json.decode(schema_file(kind).read_bytes()))
+
+
+def _deeper_than(raw: Any, depth: int) -> bool:
+    level = [raw]
+    for _ in range(depth):
+        inner = (item for outer in level for item in (outer.values() if type(outer) is dict else outer))
+        level = [item for item in inner if type(item) in (dict, list)]
+    return bool(level)
 
 
 def _check(raw: Any, kind: type[Document]) -> None:
@@ -81,5 +104,5 @@ def _check(raw: Any, kind: type[Document]) -> None:
 
 
 if __name__ == "__main__":
-    for published in (Record, Baseline):
+    for published in KINDS:
         schema_file(published).write_bytes(generated_schema(published))

@@ -30,7 +30,7 @@ class Journal:
         self._file.flush()
 
     def resumable(self) -> dict[str, ClaimResult]:
-        """What unfinished runs measured. An error or a skip may have a cause that is gone, so it runs again."""
+        """What unfinished runs measured. Errors and skips run again, as their cause may be gone."""
         lines = [line for path in sorted(self._path.parent.glob("*.jsonl")) for line in _read(path)]
         return {
             line.result.id: line.result
@@ -38,10 +38,10 @@ class Journal:
             if self._keys.get(line.result.id) == line.key and line.result.verdict not in ("error", "skipped")
         }
 
-    def finish(self) -> None:
-        """Drop this journal, and any other that the finished run has made redundant."""
+    def finish(self, *, complete: bool) -> None:
+        """Drop this journal, and any other that it makes redundant. After an error they stay, to resume."""
         self._file.close()
-        for path in self._path.parent.glob("*.jsonl"):
+        for path in self._path.parent.glob("*.jsonl") if complete else ():
             with contextlib.suppress(BlockingIOError, FileNotFoundError), path.open("rb") as file:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # a live run holds its own
                 if all(self._keys.get(line.result.id) == line.key for line in _read(path)):

@@ -2,7 +2,6 @@
 
 import contextlib
 import getpass
-import importlib.metadata
 import os
 import platform
 import re
@@ -17,25 +16,15 @@ from harness.git import GitError, git
 
 T = TypeVar("T")
 
-_LIBRARIES = ("claim-harness", "numpy", "scipy", "numba", "torch", "transformers")
-
 
 def checkout_state(project: Path) -> tuple[str | None, bool]:
-    """The commit, and whether there is uncommitted work: a changed tracked file or an untracked Python file."""
+    """The commit, and whether a tracked file is changed or a Python file is untracked."""
     try:
         commit = git(project, "rev-parse", "--verify", "HEAD")
     except (GitError, FileNotFoundError):
         return None, False
     changed = git(project, "status", "--porcelain", "--untracked-files=no")
     return commit, bool(changed or git(project, "ls-files", "--others", "--exclude-standard", "--", ":/*.py"))
-
-
-def library_versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    for name in _LIBRARIES:
-        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
-            versions[name] = importlib.metadata.version(name)
-    return versions
 
 
 def portable(path: str | Path) -> str:

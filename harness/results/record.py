@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from harness.claims.context import Profile
-from harness.claims.spec import ClaimResult, Measured, Result
+from harness.claims.spec import ClaimResult, Interval, Measured, Result
 from harness.claims.suites import Selection
 from harness.runner.machine import Machine
 
@@ -23,6 +23,7 @@ Status = Literal[
     "better",
     "not comparable",
 ]
+Change = Literal["worse", "better", "same", "inconclusive", "not comparable"]
 
 
 class Run(Struct, kw_only=True):
@@ -78,3 +79,34 @@ class Baseline(Struct, kw_only=True):
     schema_version: Literal[1]
     profile: Profile
     accepted: list[Measured]
+
+
+class Comparison(Struct, kw_only=True):
+    """One claim or benchmark on two sides.
+
+    `difference` is head minus base and `interval` is around it, both in `unit`. `ratio` is head over base,
+    null around zero. `error` is set when the head could not be measured.
+    """
+
+    id: str
+    change: Change
+    difference: float | None = None
+    ratio: float | None = None
+    interval: Interval | None = None
+    base: float | None = None
+    head: float | None = None
+    unit: str = ""
+    samples: int = 0
+    note: str = ""
+    error: bool = False
+
+
+class ComparisonReport(Struct, kw_only=True):
+    """Two commits or two runs, compared. `summary` explains `exit_code`."""
+
+    schema_version: Literal[1]
+    base: str
+    head: str
+    exit_code: Literal[0, 1, 3]
+    summary: str
+    comparisons: list[Comparison]

@@ -4,7 +4,6 @@ import hashlib
 import shlex
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from harness.claims.context import Settings
 from harness.claims.spec import ClaimResult, Result, Spec
 from harness.claims.suites import find_suites, select
 from harness.runner.cache import settings_key
-from harness.runner.machine import this_machine
+from harness.runner.machine import library_versions, this_machine
 from harness.runner.messages import HashCode
 from harness.runner.pool import Pool
 from harness.runner.schedule import run_all
@@ -21,26 +20,13 @@ from harness.runner.schedule import run_all
 from .baselines import find_baseline
 from .gate import apply_gate
 from .journal import Journal
-from .provenance import anonymous, checkout_state, library_versions, portable
+from .plan import Plan
+from .provenance import anonymous, checkout_state, portable
 from .record import Record, Run
 from .store import new_run_id, save
 
 # Told what is still to be measured, out of how many, at the start and after each result.
 Progress = Callable[[Sequence[str], int], None]
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What the user asked for."""
-
-    suites: Sequence[str]
-    patterns: Sequence[str]
-    settings: Settings
-    store: Path
-    baseline: Path | None = None
-    strict: bool = False
-    resume: bool = False
-    benchmarks: bool = False
 
 
 def run_plan(
@@ -88,7 +74,7 @@ def run_plan(
     benchmarks = [result for result in results if result.kind == "benchmark"]
     record = anonymous(Record(schema_version=1, run=run, claims=claims, benchmarks=benchmarks, gate=gate))
     folder = save(plan.store, record, render(record))
-    journal.finish()
+    journal.finish(complete=gate.exit_code != 3)
     return record, folder
 
 

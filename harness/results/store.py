@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 
-from .documents import RECORD_NAME, read_record, write_document
+from .documents import RECORD_NAME, skim_record, write_document
 from .record import Record
 
 
@@ -34,4 +34,4 @@ def stored_runs(store: Path) -> list[Path]:
 
 
 def newest_first(store: Path) -> Iterator[Record]:
-    return map(read_record, reversed(stored_runs(store)))
+    return map(skim_record, reversed(stored_runs(store)))

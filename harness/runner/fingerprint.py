@@ -20,6 +20,8 @@ from .reads import content_hash
 from .sources import imported_names, source_hashes
 
 _UNPICKLABLE = (pickle.PicklingError, TypeError, AttributeError, ValueError)
+# What Python adds to a class, some of it only once an instance has been pickled or the file has been moved.
+_BOOKKEEPING = ("__slotnames__", "__dataclass_fields__", "_abc_impl", "__firstlineno__")
 
 
 def fingerprint(function: Callable[..., object], *values: object) -> str:
@@ -65,9 +67,8 @@ class _Walk:
             return self.digest((value.fget, value.fset))
         if callable(value) and hasattr(value, "__wrapped__"):  # claims, caches, compiled functions
             return self.digest(value.__wrapped__)
-        if (torch := sys.modules.get("torch")) and isinstance(
-            value, torch.Tensor
-        ):  # its pickle holds an address
+        torch = sys.modules.get("torch")
+        if torch and isinstance(value, torch.Tensor):  # its pickle holds an address
             raw = value.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy()
             return self.digest((str(value.dtype), tuple(value.shape), raw))
         return None
@@ -86,11 +87,8 @@ class _Walk:
             if module == self.home:
                 parts += self._referenced(value)
         elif module == self.home:
-            members = [getattr(member, "func", member) for member in vars(value).values()]
-            parts = [
-                value.__bases__,
-                *(member for member in members if not inspect.isgetsetdescriptor(member)),
-            ]
+            members = [getattr(m, "func", m) for key, m in vars(value).items() if key not in _BOOKKEEPING]
+            parts = [value.__bases__, *(m for m in members if not inspect.isgetsetdescriptor(m))]
         return self.digest((name, [self._lenient(part) for part in parts]))
 
     def _referenced(self, function: FunctionType) -> list[object]:
@@ -112,10 +110,7 @@ class _Walk:
         try:
             return self.digest(value)
         except _UNPICKLABLE:
-            if not type(value).__module__.startswith(("_abc", "dataclasses")) and not _is_class_plumbing(
-                value
-            ):
-                self.modules.add(self.home)
+            self.modules.add(self.home)
             return type(value).__name__.encode()
 
 
@@ -124,10 +119,6 @@ class _Pickler(pickle.Pickler):
 
     def persistent_id(self, value: object) -> bytes | None:
         return self.describe(value)
-
-
-def _is_class_plumbing(value: object) -> bool:
-    return isinstance(value, dict) and any(type(item).__module__ == "dataclasses" for item in value.values())
 
 
 def _captured(function: FunctionType) -> Iterator[object]:

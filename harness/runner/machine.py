@@ -1,5 +1,7 @@
 """The kind of machine, from traits that survive a reboot, a kernel update and a new host name."""
 
+import contextlib
+import importlib.metadata
 import os
 import platform
 import re
@@ -11,7 +13,7 @@ from pathlib import Path
 import psutil
 from msgspec import Struct
 
-from .pool import usable_cores
+_LIBRARIES = ("claim-harness", "numpy", "scipy", "numba", "torch", "transformers")
 
 
 class Machine(Struct, frozen=True):
@@ -23,6 +25,20 @@ class Machine(Struct, frozen=True):
     memory_gb: int
     system: str
     architecture: str
+
+
+def usable_cores() -> list[int]:
+    if hasattr(os, "sched_getaffinity"):
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def library_versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for name in _LIBRARIES:
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            versions[name] = importlib.metadata.version(name)
+    return versions
 
 
 def this_machine() -> Machine:

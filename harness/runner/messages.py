@@ -26,6 +26,12 @@ class HashCode(Struct, tag=True):
     suite: Suite
 
 
+class ListSources(Struct, tag=True):
+    """Give the hash of each file that a suite imports, apart from libraries and the engine."""
+
+    suite: Suite
+
+
 class Measure(Struct, tag=True):
     """Evaluate a claim, or one of its controls, once. A benchmark gives its median seconds per call."""
 
@@ -46,7 +52,7 @@ class TimeCalls(Struct, tag=True):
     calls: int
 
 
-Request = Describe | HashCode | Measure | TimeCalls
+Request = Describe | HashCode | ListSources | Measure | TimeCalls
 
 
 class Reply(Struct, Generic[T]):

@@ -1,6 +1,5 @@
 """A group of workers that start when needed and all end together."""
 
-import os
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -10,14 +9,14 @@ from typing import Self
 from harness.claims.collect import Suite
 from harness.claims.spec import Sample, Spec
 
+from .machine import this_machine, usable_cores
 from .messages import Describe, Measure
 from .worker import Launch, Worker, WorkerLost
 
 
-def usable_cores() -> list[int]:
-    if hasattr(os, "sched_getaffinity"):
-        return sorted(os.sched_getaffinity(0))
-    return list(range(os.cpu_count() or 1))
+def default_jobs() -> int:
+    """One worker per core, but few enough that each can load torch and a model."""
+    return min(len(usable_cores()), 8)
 
 
 class Pool:
@@ -59,11 +58,17 @@ class Pool:
         """Measure in parallel."""
         if self._closed:
             raise CancelledError
-        return list(self._threads.map(self._measure, requests))
+        return list(self._threads.map(self.measure, requests))
 
     def alone(self, requests: Sequence[Measure]) -> list[Sample]:
         """Measure one at a time with every core, each in a new process, because processes differ in speed."""
-        return [self._measure(request, fresh=True) for request in requests]
+        samples: list[Sample] = []
+        for request in requests:
+            samples.append(self.measure(request, fresh=True))
+            samples[-1].machine = this_machine().kind
+            if samples[-1].problem:
+                break
+        return samples
 
     def rest(self) -> None:
         """End the idle workers, to leave their memory and cores to timings."""
@@ -103,6 +108,6 @@ class Pool:
         self.rest()
         self._threads.shutdown(cancel_futures=True)
 
-    def _measure(self, request: Measure, *, fresh: bool = False) -> Sample:
+    def measure(self, request: Measure, *, fresh: bool = False) -> Sample:
         with self.worker(fresh=fresh) as worker:
             return worker.measure(request)

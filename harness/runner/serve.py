@@ -3,9 +3,7 @@
 import hashlib
 import math
 import os
-import signal
 import sys
-import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -21,7 +19,8 @@ from harness.claims.declare import Benchmark
 from harness.claims.notes import clean_text
 from harness.claims.spec import Sample
 
-from .messages import Describe, HashCode, Measure, Reply, Request, TimeCalls
+from .family import end_with_parent
+from .messages import Describe, HashCode, ListSources, Measure, Reply, Request, TimeCalls
 from .timing import race, time_calls
 
 _ENGINE = str(Path(__file__).parents[1])
@@ -96,15 +95,14 @@ def _answer(request: Request) -> object:
 
             name = module_name(suite)
             return hashlib.sha256(repr(source_hashes([name], home=name)).encode()).hexdigest()
+        case ListSources(suite):
+            from .sources import source_files
+
+            return source_files(module_name(suite))
         case Measure():
             return measure(request)
         case TimeCalls():
             return _time(request)
-
-
-def _end_with_parent(lifeline: int) -> None:
-    os.read(lifeline, 1)
-    os.killpg(0, signal.SIGKILL)
 
 
 def main() -> None:
@@ -113,7 +111,7 @@ def main() -> None:
     del sys.argv[1:]
     for descriptor in (asked, answers, lifeline):
         os.set_inheritable(descriptor, False)
-    threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
+    end_with_parent(lifeline)
     decoder, home = msgspec.json.Decoder(Request), Path.cwd()
     with os.fdopen(asked, "rb") as requests, os.fdopen(answers, "wb") as replies:
         for line in requests:

@@ -40,6 +40,18 @@ def source_hashes(modules: Iterable[str], home: str) -> list[tuple[str, str]]:
     return sorted(hashes.items())
 
 
+def source_files(module: str) -> list[tuple[str, str, str]]:
+    """The name, the file and the hash of a module and of each that it reaches outside the libraries."""
+    own = ("harness", module.partition(".")[0])
+    return [
+        (name, spec.origin, digest)
+        for name, digest in source_hashes([module], home=module)
+        if (name.partition(".")[0] in own or _library_hash(name.partition(".")[0]) is None)
+        and (spec := _locate(name))
+        and spec.origin
+    ]
+
+
 def imported_names(module: str, members: Iterable[str], level: int, package: str | None) -> list[str]:
     """The modules that one import statement may load; some of the names may be no modules."""
     try:

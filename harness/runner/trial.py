@@ -13,7 +13,6 @@ from harness.claims.notes import Notes
 from harness.claims.spec import ClaimResult, Control, Result, Sample, Spec
 from harness.claims.verdicts import Judgement, decide, seeds_needed
 
-from .machine import this_machine
 from .messages import Measure
 
 Evaluate = Callable[[Sequence[Measure]], list[Sample]]
@@ -50,6 +49,10 @@ class Arm:
                 replace(first, seed=first.seed + i, detailed=first.detailed and i == 0) for i in wanted
             ]
             self.samples += self._evaluate(requests)
+        if len({sample.machine for sample in self.samples}) > 1:
+            raise NoValue(
+                Sample(problem="error", reason="its timing moved to another kind of machine", notes=Notes())
+            )
         if problems := [sample for sample in self.samples if sample.problem]:
             raise NoValue(min(problems, key=lambda sample: sample.problem != "error"))
         return self.values[:size]
@@ -81,7 +84,7 @@ class Arm:
             output=output,
             evidence=notes.evidence,
             data=notes.data,
-            machine=this_machine().kind if self.spec.is_timing else None,
+            machine=self.samples[0].machine if self.samples else None,
             duration=sum(sample.duration for sample in self.samples),
             peak_memory=max((sample.peak_memory for sample in self.samples), default=0),
         )

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import secrets
 import select
 import signal
 import subprocess
@@ -19,6 +20,7 @@ import psutil
 from harness.claims.notes import Notes
 from harness.claims.spec import Sample
 
+from .family import MARK, end_strays
 from .messages import Measure, Reply, Request
 
 T = TypeVar("T")
@@ -26,20 +28,23 @@ T = TypeVar("T")
 ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "MKL", "OPENBLAS", "NUMBA", "RAYON")}
 _KEPT_OUTPUT_BYTES = 8000
 _WATCH_SECONDS = 0.02
+_WATCHES_PER_SEARCH = 25  # finding a worker's children means reading every process on the machine
+_DEFAULT_MEMORY_SHARE = 0.8
 
 
 class WorkerLost(ValueError):
-    """The worker exited, crashed or ran out of time."""
+    """The worker exited, crashed, or ran out of time or memory."""
 
 
 @dataclass(frozen=True)
 class Launch:
-    """How to start a worker, and how many seconds it gets for one request."""
+    """How to start a worker, and its limits: seconds for one request, and bytes with its children."""
 
     timeout: float
     command: Sequence[str] = (sys.executable, "-P", "-m", "harness.runner.serve")
     folder: Path | None = None
     environment: Mapping[str, str] = field(default_factory=dict)
+    memory: float | None = None
 
 
 class Worker:
@@ -47,6 +52,8 @@ class Worker:
 
     def __init__(self, launch: Launch, *, one_thread: bool) -> None:
         self._timeout = launch.timeout
+        self._memory_limit = launch.memory or _DEFAULT_MEMORY_SHARE * psutil.virtual_memory().total
+        self._mark = secrets.token_hex(8)
         self._output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         (asked, ask), (answered, answer), (lifeline, held) = os.pipe(), os.pipe(), os.pipe()
         self._ask, self._answered, self._held = (
@@ -63,6 +70,7 @@ class Worker:
                 **threads,
                 **os.environ,
                 **launch.environment,
+                MARK: self._mark,
                 "PYTHONUNBUFFERED": "1",
                 "PYTHONFAULTHANDLER": "1",
             },
@@ -76,7 +84,9 @@ class Worker:
             os.close(descriptor)
         self._poller = select.poll()
         self._poller.register(answered, select.POLLIN)
-        self._peak_memory = 0
+        self._children: list[psutil.Process] = []
+        self._memory = self._peak_memory = 0
+        self._measured = False
         self.alive = True
 
     def ask(self, request: Request, answer: type[T]) -> T:
@@ -85,10 +95,12 @@ class Worker:
         with contextlib.suppress(BrokenPipeError):  # found out below, with the reason
             self._ask.write(msgspec.json.encode(request) + b"\n")
             self._ask.flush()
-        deadline = time.monotonic() + self._timeout
+        deadline, watches = time.monotonic() + self._timeout, 0
         while not self._poller.poll(_WATCH_SECONDS * 1000):
-            if not self._watch():  # a child of the claim holds the pipe open
+            if self._process.poll() is not None:  # a child of the claim holds the pipe open
                 raise self._lost()
+            watches += 1
+            self._watch_memory(search=watches % _WATCHES_PER_SEARCH == 0)
             if time.monotonic() > deadline:
                 self.kill()
                 raise WorkerLost(f"timed out after {self._timeout:g} s; --timeout sets the limit")
@@ -102,10 +114,10 @@ class Worker:
 
     def measure(self, request: Measure) -> Sample:
         """One sample, with the worker's peak memory meanwhile and, after an error, what it printed."""
-        self._peak_memory, start = 0, time.monotonic()
+        self._peak_memory, self._measured, start = 0, True, time.monotonic()
         try:
             sample = self.ask(request, Sample)
-            self._watch()
+            self._watch_memory()
         except ValueError as error:
             sample = Sample(
                 problem="error", reason=str(error), notes=Notes(), duration=time.monotonic() - start
@@ -113,18 +125,16 @@ class Worker:
         sample.peak_memory = self._peak_memory
         if sample.problem == "error":
             sample.output = self.output()
+        if (
+            self._memory > self._memory_limit / 4
+        ):  # what one claim left behind must not count against the next
+            self.kill()
         return sample
 
     def output(self) -> str:
         """The end of what the worker printed during the latest request."""
         self._output.seek(max(0, self._output.seek(0, os.SEEK_END) - _KEPT_OUTPUT_BYTES))
         return self._output.read().decode(errors="replace")
-
-    def pin(self, cores: list[int]) -> None:
-        """Keep the worker's main thread on these cores, where the system allows that."""
-        if hasattr(self._process, "cpu_affinity"):
-            with contextlib.suppress(psutil.NoSuchProcess):
-                self._process.cpu_affinity(cores)
 
     def kill(self) -> None:
         """End the process and its children. Safe from any thread."""
@@ -136,15 +146,26 @@ class Worker:
     def close(self) -> None:
         self.kill()
         self._process.wait()
+        if self._measured:
+            end_strays(self._mark, self._process.create_time())
         for file in (self._ask, self._answered, self._held, self._output):
             with contextlib.suppress(BrokenPipeError):
                 file.close()
 
-    def _watch(self) -> bool:
-        """Note the memory in use, and say whether the process still runs."""
+    def _watch_memory(self, *, search: bool = False) -> None:
         with contextlib.suppress(psutil.Error):
-            self._peak_memory = max(self._peak_memory, self._process.memory_info().rss)
-        return self._process.poll() is None
+            if search:
+                self._children = self._process.children(recursive=True)
+            self._memory = self._process.memory_info().rss
+        for child in self._children:
+            with contextlib.suppress(psutil.Error):  # only its own pages: a fork shares the rest
+                self._memory += child.memory_full_info().uss
+        self._peak_memory = max(self._peak_memory, self._memory)
+        if self._memory > self._memory_limit:
+            self.kill()
+            raise WorkerLost(
+                f"used over {self._memory_limit / 1e9:.3g} GB of memory; --memory sets the limit"
+            )
 
     def _lost(self) -> WorkerLost:
         with contextlib.suppress(psutil.TimeoutExpired):
