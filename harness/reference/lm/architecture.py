@@ -8,6 +8,8 @@ from harness.reference.golden import Sectors, fibonacci
 
 Positions = Literal["rotary", "sinusoidal", "residues"]
 
+NORM_EPSILON = 1e-6
+ROTARY_BASE = 10_000.0
 STANDARD_DEVIATIONS = Sectors(0.02, 0.02, 0.02, 0.02)
 FIBONACCI_MODULI = tuple(fibonacci(n) for n in range(5, 13))
 

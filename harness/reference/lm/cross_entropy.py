@@ -2,16 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from .kernels import has_kernels
-from .kernels.lanes import LANES
-from .kernels.rows import softmax_errors
+from .kernels.rows import log_masses, to_probabilities
+from .products import product
 
 CHUNK_LOGITS = 2**25
-_BLOCK = 1024  # vocabulary entries in one product: with its output in cache, it runs a quarter faster
+_BLOCK = 512  # vocabulary entries in one product, so that its logits are still in cache for the next step
 
 
 def chunked_cross_entropy(hidden: Tensor, head: Tensor, targets: Tensor, chunk: int = CHUNK_LOGITS) -> Tensor:
@@ -30,43 +28,36 @@ class _CrossEntropy(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, hidden: Tensor, head: Tensor, targets: Tensor, rows: int) -> Tensor:
-        count, vocabulary = len(hidden), len(head)
-        hidden_gradient = torch.empty_like(hidden) if ctx.needs_input_grad[0] else None
-        head_gradient = torch.zeros_like(head) if ctx.needs_input_grad[1] else None
-        losses = hidden.new_empty(count)
-        shape = min(rows, count), vocabulary + -vocabulary % LANES
-        # numpy asks for huge pages, and torch does not.
-        scratch = (
-            torch.from_numpy(np.empty(shape, np.float32)) if has_kernels(hidden) else hidden.new_empty(shape)
-        )
-        for start in range(0, count, rows):
-            part = slice(start, start + rows)
-            padded = scratch[: count - start]
-            errors = padded[:, :vocabulary]
-            for first in range(0, vocabulary, _BLOCK):
-                torch.mm(hidden[part], head[first : first + _BLOCK].T, out=errors[:, first : first + _BLOCK])
-            if has_kernels(padded):
-                losses[part] = softmax_errors(padded, vocabulary, targets[part])
-            else:
-                losses[part] = _softmax_errors(errors, targets[part])
-            if hidden_gradient is not None:
-                torch.mm(errors, head, out=hidden_gradient[part])
-            if head_gradient is not None:
-                head_gradient.addmm_(errors.T, hidden[part])
+        # The targets' share of each gradient. The blocks add that of the probabilities.
+        chosen = head[targets]
+        hidden_gradient = -chosen if ctx.needs_input_grad[0] else None
+        head_gradient = None
+        if ctx.needs_input_grad[1]:
+            head_gradient = torch.zeros_like(head).index_add_(0, targets, -hidden)
+        losses = -torch.linalg.vecdot(hidden, chosen)
+        blocks = [slice(first, first + _BLOCK) for first in range(0, len(head), _BLOCK)]
+        # Replaced one at a time, so that each reuses the memory of the last.
+        logits = [hidden.new_empty(0)] * len(blocks)
+        for start in range(0, len(hidden), rows):
+            part, masses = slice(start, start + rows), []
+            for i, block in enumerate(blocks):
+                logits[i] = product(hidden[part], head[block].T).contiguous()
+                masses.append(log_masses(logits[i]))
+            log_mass = torch.stack(masses).logsumexp(0)
+            losses[part] += log_mass
+            by_column = hidden[part].T.contiguous().T
+            for block, values in zip(blocks, logits, strict=True):
+                to_probabilities(values, log_mass)
+                if hidden_gradient is not None:
+                    hidden_gradient[part] += product(values, head[block])
+                if head_gradient is not None:
+                    head_gradient[block] += product(values.T, by_column)
         ctx.save_for_backward(hidden_gradient, head_gradient)
-        ctx.count = count
-        return losses.mean()
+        ctx.count = len(hidden)
+        mean: Tensor = losses.mean()
+        return mean
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         factor = gradient / ctx.count
         return *(None if saved is None else saved * factor for saved in ctx.saved_tensors), None, None
-
-
-def _softmax_errors(logits: Tensor, targets: Tensor) -> Tensor:
-    """`softmax_errors` in plain torch operations."""
-    at_target = torch.arange(len(logits), device=logits.device), targets
-    chosen = logits.sub_(logits.amax(1, keepdim=True))[at_target]
-    totals = logits.exp_().sum(1)
-    logits.div_(totals[:, None])[at_target] -= 1
-    return totals.log() - chosen

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from .products import product
 from .recipe import Recipe
 
 
@@ -38,11 +39,13 @@ class Muon(torch.optim.Optimizer):
 def orthogonalise(matrix: Tensor) -> Tensor:
     """Move the singular values to about 1, by five Newton-Schulz steps with Muon's coefficients."""
     if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
+        return orthogonalise(matrix.T.contiguous()).T
     x: Tensor = matrix / (torch.linalg.matrix_norm(matrix) + 1e-7)
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        gram = product(x, x.T)
+        polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        polynomial.diagonal().add_(3.4445)
+        x = product(polynomial, x)
     return x
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import torch
 from torch import Tensor
 
-from .architecture import Architecture
+from .architecture import ROTARY_BASE, Architecture
 
 
 def rotations(head_width: int, start: int, length: int, device: torch.device) -> Tensor:
@@ -36,5 +36,5 @@ def additive_positions(architecture: Architecture, device: torch.device) -> Tens
 
 def _angles(width: int, start: int, length: int) -> Tensor:
     # In float32, an angle would be off by a thousandth of a radian some ten thousand tokens in.
-    frequencies = 10_000.0 ** (torch.arange(0, -width, -2, dtype=torch.float64) / width)
+    frequencies = ROTARY_BASE ** (torch.arange(0, -width, -2, dtype=torch.float64) / width)
     return torch.outer(torch.arange(start, start + length, dtype=torch.float64), frequencies)

@@ -7,16 +7,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .architecture import Architecture
+from .architecture import NORM_EPSILON, Architecture
 from .attention import LayerCache, attend
 from .cross_entropy import chunked_cross_entropy
 from .kernels import has_kernels
 from .kernels.gelu import FusedGelu
 from .kernels.rows import FusedNorm
 from .positions import additive_positions, rotations
+from .products import Linear, project
 from .protocol import Tokens
-
-NORM_EPSILON = 1e-6
 
 # On fewer values, as when decoding, calling a norm or GELU kernel costs more than it saves.
 _KERNEL_VALUES = 2048
@@ -132,13 +131,13 @@ class Transformer(nn.Module):
         return hidden
 
     def logits(self, hidden: Tensor) -> Tensor:
-        return F.linear(hidden, self.embedding.weight) if self.head is None else self.head(hidden)
+        return project(hidden, self.embedding.weight) if self.head is None else self.head(hidden)
 
     def loss(self, windows: Tensor) -> Tensor:
         """Mean nats of each token after the first, for windows of shape (batch, length + 1)."""
         hidden, targets = self.hidden(windows[:, :-1]), windows[:, 1:]
         head = self.embedding if self.head is None else self.head
-        if type(head) in (nn.Embedding, nn.Linear) and getattr(head, "bias", None) is None:
+        if type(head) in (nn.Embedding, Linear) and getattr(head, "bias", None) is None:
             return chunked_cross_entropy(hidden, head.weight, targets)
         # A swapped-in head need not hold a matrix.
         return F.cross_entropy(self.logits(hidden).flatten(0, 1), targets.flatten())
@@ -168,7 +167,7 @@ def gelu(x: Tensor) -> Tensor:
 def linear(inputs: int, outputs: int, deviation: float, generator: torch.Generator) -> nn.Linear:
     """A bias-free layer with normal weights, which leaves torch's global random state alone."""
     with torch.random.fork_rng(devices=[]):
-        layer = nn.Linear(inputs, outputs, bias=False)
+        layer = Linear(inputs, outputs, bias=False)
     nn.init.normal_(layer.weight, std=deviation, generator=generator)
     return layer
 

@@ -1,14 +1,13 @@
-"""Kernels that treat each row of a matrix alone: the RMS norm and the softmax loss."""
+"""Kernels that treat each row of a matrix alone: the RMS norm and the two halves of a softmax."""
 
 import math
 from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from . import Floats, as_matrix, inner, kernel, parallel_range, serial_kernel, torch_threads
+from . import Floats, as_matrix, has_kernels, inner, kernel, parallel_range, serial_kernel, torch_threads
 from .lanes import LANES, exp, largest, load, maximum, splat, store, total
 
 
@@ -66,38 +65,59 @@ def _norm_backward(
             x_gradient[row, i] = (gradient[row, i] * gain[i] - x[row, i] * along) * factor
 
 
-def softmax_errors(padded: Tensor, vocabulary: int, targets: Tensor) -> Tensor:
-    """Overwrite each row of logits with its probabilities, less one at the target, and return the losses.
-
-    The rows run on past `vocabulary` to a multiple of LANES.
-    """
-    losses = padded.new_empty(len(padded))
+def log_masses(logits: Tensor) -> Tensor:
+    """The logarithm of the sum of each row's exponentials."""
+    if not has_kernels(logits):
+        return logits.logsumexp(1)
+    out = logits.new_empty(len(logits))
     with torch_threads():
-        _all_errors(padded.numpy(), vocabulary, targets.long().contiguous().numpy(), losses.numpy())
-    return losses
+        _all_log_masses(as_matrix(logits), out.numpy())
+    return out
+
+
+def to_probabilities(logits: Tensor, log_mass: Tensor) -> None:
+    """Overwrite each row of contiguous logits with exp(logit - log_mass)."""
+    if not has_kernels(logits):
+        logits.sub_(log_mass[:, None]).exp_()
+        return
+    with torch_threads():
+        _all_probabilities(logits.numpy(), log_mass.numpy())
 
 
 @kernel
-def _all_errors(logits: Floats, vocabulary: int, targets: NDArray[np.int64], losses: Floats) -> None:
+def _all_log_masses(logits: Floats, out: Floats) -> None:
     for row in parallel_range(len(logits)):
-        losses[row] = _errors(logits, row, vocabulary, targets[row])
+        out[row] = _log_mass(logits, row)
 
 
 @inner
-def _errors(logits: Floats, row: int, vocabulary: int, target: int) -> float:
-    columns, chosen = logits.shape[1], logits[row, target]
-    for i in range(vocabulary, columns):
-        logits[row, i] = -np.inf
-    peaks, masses = splat(chosen), splat(0)
-    for i in range(0, columns, LANES):
+def _log_mass(logits: Floats, row: int) -> float:
+    columns = logits.shape[1]
+    whole, peaks, masses = columns - columns % LANES, splat(logits[row, 0]), splat(0)
+    for i in range(0, whole, LANES):
         peaks = maximum(peaks, load(logits, row, i))
     peak = largest(peaks)
-    for i in range(0, columns, LANES):
-        weights = exp(load(logits, row, i) - splat(peak))
-        store(logits, row, i, weights)
-        masses += weights
+    for i in range(whole, columns):
+        peak = max(peak, logits[row, i])
+    for i in range(0, whole, LANES):
+        masses += exp(load(logits, row, i) - splat(peak))
     mass = total(masses)
-    for i in range(0, columns, LANES):
-        store(logits, row, i, load(logits, row, i) * splat(1 / mass))
-    logits[row, target] -= 1
-    return float(math.log(mass) + peak - chosen)
+    for i in range(whole, columns):
+        mass += math.exp(logits[row, i] - peak)
+    return float(math.log(mass) + peak)
+
+
+@kernel
+def _all_probabilities(logits: Floats, log_mass: Floats) -> None:
+    for row in parallel_range(len(logits)):
+        _probabilities(logits, row, log_mass[row])
+
+
+@inner
+def _probabilities(logits: Floats, row: int, log_mass: float) -> None:
+    columns = logits.shape[1]
+    whole = columns - columns % LANES
+    for i in range(0, whole, LANES):
+        store(logits, row, i, exp(load(logits, row, i) - splat(log_mass)))
+    for i in range(whole, columns):
+        logits[row, i] = math.exp(logits[row, i] - log_mass)
