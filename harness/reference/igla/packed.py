@@ -88,6 +88,10 @@ class Packed:
 
     def save(self, path: str | Path) -> int:
         """Replace the file in one step, and return its size in bytes."""
+        write_atomically(Path(path), content := self.to_bytes())
+        return len(content)
+
+    def to_bytes(self) -> bytes:
         header = msgspec.json.encode(_Header(self.architecture, _describe_in_full(self.tokenizer)))
         if len(header) > MAX_HEADER_BYTES:
             raise ValueError(f"the tokenizer's definition is over the limit of {MAX_HEADER_BYTES:,} bytes")
@@ -97,8 +101,7 @@ class Packed:
             packer = zlib.compressobj(memLevel=9, strategy=zlib.Z_HUFFMAN_ONLY)
             sections.append(packer.compress(plane.astype(np.uint8).data) + packer.flush())
         body = b"".join([_PREFIX.pack(MAGIC, VERSION, *map(len, sections)), *sections])
-        write_atomically(Path(path), body + hashlib.sha256(body).digest())
-        return len(body) + _DIGEST_BYTES
+        return body + hashlib.sha256(body).digest()
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -109,7 +112,7 @@ class Packed:
             high, low = (np.frombuffer(_inflate(plane, count), np.uint8) for plane in planes)
             if not len(high) == len(low) == count:
                 raise ValueError(f"it does not hold the {count:,} weights of its architecture")
-            codes = high.astype(np.uint16) << 8 | low
+            codes = high.astype(np.uint16) << np.uint16(8) | low
             return cls(header.architecture, from_description(header.tokenizer), codes)
         except (ValueError, msgspec.DecodeError, zlib.error, RecursionError) as error:
             raise ValueError(f"cannot load {path}: {error}") from error

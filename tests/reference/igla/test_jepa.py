@@ -42,7 +42,9 @@ def test_the_latent_loss_falls_and_a_probe_learns_on_the_frozen_encoder():
     assert run.final_loss < run.losses[0] / 2
     probe, tokens = model.probe(), torch.tensor(CYCLE[None, :16])
     assert torch.equal(probe.hidden(tokens), model.encoder.hidden(tokens))
-    assert train(probe, CYCLE, Recipe(steps=60, learning_rate=0.1)).final_loss < math.log(12) / 2
+    assert (
+        train(probe, CYCLE, Recipe(steps=60, optimizer="muon", adam_rate=0.1)).final_loss < math.log(12) / 2
+    )
     trained = {
         name
         for name, weights in probe.state_dict().items()

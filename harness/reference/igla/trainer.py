@@ -1,0 +1,90 @@
+"""What training on a text takes beyond the loop: default settings, tokens, files, and a rival to beat."""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.files import write_atomically
+from harness.reference.data import Corpus
+from harness.reference.lm.protocol import Tokenizer
+from harness.reference.lm.recipe import Recipe
+from harness.reference.lm.scorer import Score, score
+from harness.reference.lm.windows import TokenStream
+from harness.reference.rivals.kneser_ney import unigram
+
+from .packed import MAGIC, Packed
+from .proposal import IGLA, STANDARD
+
+TUNED = replace(IGLA, deviations=STANDARD.deviations, attention_scale=STANDARD.attention_scale)
+TUNED_RECIPE = Recipe(batch=2, optimizer="muon", learning_rate=0.02)
+
+_UNIGRAM_TOKENS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Files:
+    """A model's file, and those that training keeps beside it."""
+
+    model: Path
+
+    @property
+    def checkpoint(self) -> Path:
+        return Path(f"{self.model}.checkpoint")
+
+    @property
+    def plot(self) -> Path:
+        return Path(f"{self.model}.png")
+
+    @property
+    def previous(self) -> Path:
+        return Path(f"{self.model}.previous")
+
+    def prepare(self) -> None:
+        """Fail now, not after the training, if the model has nowhere to go."""
+        if self.model.exists():
+            if not self.model.is_file():
+                raise ValueError(f"{self.model} is not a file; name the model's file with --out")
+            with self.model.open("rb") as file:
+                if not MAGIC.startswith(file.read(len(MAGIC))):
+                    raise ValueError(f"{self.model} exists and is not a packed model; choose another --out")
+        self.model.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=self.model.parent).close()
+
+    def store(self, packed: Packed) -> bool:
+        """Save the model, and say whether a different one was there, which is now `previous`."""
+        content = packed.to_bytes()
+        before = self.model.read_bytes() if self.model.exists() else content
+        if before != content:
+            write_atomically(self.previous, before)
+        write_atomically(self.model, content)
+        return before != content
+
+
+def training_tokens(corpus: Corpus, tokenizer: Tokenizer, context: int) -> NDArray[np.int32]:
+    """The tokens of all but the last tenth, which is held out."""
+    text = corpus.text[: len(corpus.text) - len(corpus.test)]
+    pieces = [[tokenizer.start], *(TokenStream(tokenizer, text) if text else [])]
+    tokens = np.concatenate(pieces, dtype=np.int32)
+    if len(tokens) <= context:
+        raise ValueError(
+            f"too little text: its first nine tenths give {len(tokens) - 1:,} tokens, "
+            f"and training needs at least {context:,}"
+        )
+    return tokens
+
+
+def default_steps(tokens: int, tokens_per_step: int) -> int:
+    """Two passes over the text, since further ones overfit it, but at most 1,000 steps."""
+    return min(math.ceil(2 * tokens / tokens_per_step), 1000)
+
+
+def against_unigram(
+    packed: Packed, tokens: NDArray[np.int32], held_out: str, device: str = "cpu"
+) -> tuple[Score, Score]:
+    """The scores of the model and of a unigram over the tokens that it was trained on."""
+    rival = unigram(tokens[:_UNIGRAM_TOKENS].astype(np.int64), packed.architecture.vocabulary)
+    return score(packed.unpack(device), packed.tokenizer, held_out), score(rival, packed.tokenizer, held_out)
