@@ -60,7 +60,7 @@ def three_way() -> float:
     from harness.reference.formats import GF16
     from harness.reference.igla.proposal import IGLA, PROPOSED_RECIPE
 
-    steps = PROPOSED_RECIPE.steps
+    steps = PROPOSED_RECIPE.expected_steps(0, 0)
     values = {
         "the format's gap (an identity)": PHI - GF16.mantissa_bits / GF16.exponent_bits,
         "the QKV deviation (assigned)": IGLA.deviations.gauge,
@@ -69,3 +69,35 @@ def three_way() -> float:
     distances = {name: abs(value - ALPHA_PHI) for name, value in values.items()}
     evidence("distances from α_φ", Table(["quantity", "distance"], list(distances.items())))
     return max(distances.values())
+
+
+@claim(at_most(0.01), unit="nats", source="IGLA-GF16, proof ③", tolerance=0.02, full_only=True)
+def learning_rate(seed: int) -> float:
+    """α_φ is as good a peak learning rate as any.
+
+    Test loss at α_φ minus that at the best other rate of a sweep in factors of two, in a two-layer byte model
+    with warm-up and cosine decay. The proposal names no optimiser, so this takes the one, of AdamW, SGD with
+    momentum and Muon, under which α_φ trails least on the development split. The best rate moves with the
+    optimiser, the batch and the length of the run, so a pass would not make α_φ a constant of training. Under
+    Muon, AdamW trains the embedding and the norms at half the rate.
+    """
+    from ._igla_arms import OPTIMIZER_NAMES, Arm, excess_loss
+    from ._igla_tuning import SMALL, best, dev_loss, optimizer_sweeps, sweep_curve, under
+
+    sweeps = optimizer_sweeps()
+    rivals, gaps = {}, {}
+    for optimizer, losses in sweeps.items():
+        losses.pop(ALPHA_PHI, None)
+        rivals[optimizer] = best(losses)
+        losses[ALPHA_PHI] = dev_loss(SMALL, under(optimizer, ALPHA_PHI))
+        gaps[optimizer] = losses[ALPHA_PHI] - losses[rivals[optimizer]]
+    kindest = min(gaps, key=gaps.__getitem__)
+    rows = [
+        [OPTIMIZER_NAMES[o], rivals[o], sweeps[o][rivals[o]], sweeps[o][ALPHA_PHI], gaps[o]] for o in gaps
+    ]
+    columns = ["optimiser", "best other rate", "its loss", "loss at α_φ", "difference"]
+    evidence("on the development split", Table(columns, rows))
+    evidence("sweeps", sweep_curve({OPTIMIZER_NAMES[name]: losses for name, losses in sweeps.items()}))
+    evidence("kindest optimiser", OPTIMIZER_NAMES[kindest])
+    proposed = Arm("α_φ", SMALL, under(kindest, ALPHA_PHI))
+    return excess_loss(proposed, proposed.but("the best other rate", under(kindest, rivals[kindest])), seed)
