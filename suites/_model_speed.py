@@ -1,22 +1,29 @@
-"""Side-by-side timings of IGLA's attention and training, each as the peer's time over ours."""
+"""Side-by-side timings of IGLA's attention, training and decoding, each as the peer's time over ours."""
+
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
 
 from harness import evidence, race, require, skip
+from harness.reference.igla.decoder import Decoder
+from harness.reference.igla.masks import mask
+from harness.reference.igla.packed import Packed
+from harness.reference.igla.proposal import IGLA
+from harness.reference.igla.sampling import Sampling, generate
+from harness.reference.lm.attention import attend
+from harness.reference.lm.tokens import ByteTokenizer
+from harness.reference.lm.training import Recipe, train, windows
+from harness.reference.lm.transformer import Transformer
 
-TOKENS = 4096  # in each timed call
+TOKENS = 4096  # in each timed call of attention or training
+PROMPT, NEW_TOKENS = 16, 128
+LATE = 8192  # a position far past the mask's reach
 
 
 def attention_speedup(context: int) -> float:
-    """Fibonacci attention against torch's fused causal attention, forward and backward, at IGLA's shape.
-
-    The peer gets contiguous heads, its best layout. Ours reads the projection's output as it lies.
-    """
-    import torch
-    import torch.nn.functional as F
-
-    from harness.reference.igla.masks import mask
-    from harness.reference.igla.proposal import IGLA
-    from harness.reference.lm.attention import attend
-
+    """The peer gets contiguous heads, its best layout. Ours reads the projection's output as it lies."""
     random = torch.Generator().manual_seed(0)
     batch = max(1, TOKENS // context)
     qkv = torch.randn(batch, context, 3 * IGLA.width, generator=random, requires_grad=True)
@@ -41,28 +48,83 @@ def attention_speedup(context: int) -> float:
     error = (torch.stack(by_head(torch.cat(ours(), dim=2))) - expected).abs().max().item()
     require(error < 1e-4, f"sparse attention is {error:.1e} from masked dense attention")
     evidence("largest error in values and gradients", error)
-    return _ratio(race(ours=ours, peer=peer))
+    return _ratio(race(ours=ours, peer=peer), TOKENS)
 
 
 def training_speedup() -> float:
-    """Whole AdamW steps of IGLA against transformers' GPT-2 of the same shape, at 4,096 tokens a step.
+    recipe = Recipe(steps=1, batch=TOKENS // IGLA.context, schedule="constant", warmup=0, learning_rate=1e-3)
+    tokens = np.random.default_rng(0).integers(IGLA.vocabulary, size=TOKENS + IGLA.context)
+    model, gpt2 = Transformer(IGLA), _gpt2().train()
+    optimizer = torch.optim.AdamW(gpt2.parameters(), recipe.learning_rate, fused=True)
+    batch = next(windows(tokens, IGLA.context, recipe.batch, recipe.seed))[:, :-1]
+    losses: dict[str, list[float]] = {"ours": [], "peer": []}
 
-    The peer runs without dropout or a key-value cache, with fused attention, GELU and optimiser.
-    """
+    def ours() -> None:
+        # Through the loop that users call, so each timed step also pays for setting up the optimiser.
+        losses["ours"] += train(model, tokens, recipe).losses
+
+    def peer() -> None:
+        optimizer.zero_grad()
+        loss = gpt2(batch, labels=batch, use_cache=False).loss
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(gpt2.parameters(), recipe.clip)
+        optimizer.step()
+        losses["peer"].append(loss.item())
+
+    seconds = race(ours=ours, peer=peer)
+    for side, seen in losses.items():
+        require(len(seen) > 1 and seen[-1] < seen[0], f"the loss of {side!r} did not fall")
+    return _ratio(seconds, TOKENS)
+
+
+def decoding_speedup() -> float:
+    # No text is read, so any tokenizer will do. The head still gives all 50,257 logits.
+    packed = Packed.of(Transformer(IGLA), ByteTokenizer())
+    decoder, greedy = Decoder(packed), Sampling(temperature=0)
+    tokens = np.random.default_rng(0).integers(IGLA.vocabulary, size=LATE)
+    checked = tokens[: PROMPT + 2 * NEW_TOKENS]
+    with torch.inference_mode():
+        expected = packed.unpack()(torch.from_numpy(checked)[None])[0].numpy()
+    error = max(np.abs(decoder.read(token) - row).max() for token, row in zip(checked, expected, strict=True))
+    require(error < 1e-3, f"the decoder's logits are {error:.1e} from the full forward pass")
+    evidence("largest error in the logits", float(error))
+
+    gpt2, prompt = _gpt2().eval(), torch.from_numpy(tokens[None, :PROMPT])
+
+    def ours(sampling: Sampling = greedy) -> int:
+        return len(list(generate(decoder, tokens[:PROMPT], NEW_TOKENS, sampling)))
+
+    @torch.inference_mode()
+    def peer() -> int:
+        seen = torch.ones_like(prompt)
+        result = gpt2.generate(prompt, attention_mask=seen, max_new_tokens=NEW_TOKENS, do_sample=False)
+        return len(result[0]) - PROMPT
+
+    require(ours() == peer() == NEW_TOKENS, "the two sides did not generate the same number of tokens")
+    speedup = _ratio(race(ours=ours, peer=peer), NEW_TOKENS)
+    evidence("tokens per second, ours, sampling", lambda: NEW_TOKENS / race(s=lambda: ours(Sampling()))["s"])
+
+    def late_over_early() -> float:
+        early, late = Decoder(packed), Decoder(packed)
+        late.read(tokens)
+
+        def at_the_start() -> None:
+            early.position %= PROMPT
+            early.read(0)
+
+        times = race(early=at_the_start, late=lambda: late.read(0))
+        return times["late"] / times["early"]
+
+    evidence(f"time per token after {LATE:,} tokens, over that in the first {PROMPT}", late_over_early)
+    return speedup
+
+
+def _gpt2() -> Any:
+    """transformers' GPT-2 at IGLA's shape, untrained, with fused GELU and no dropout."""
     try:
         from transformers import GPT2Config, GPT2LMHeadModel
     except ImportError:
         skip("needs transformers: pip install 'claim-harness[hf]'")
-    import numpy as np
-    import torch
-
-    from harness.reference.igla.proposal import IGLA
-    from harness.reference.lm.training import Recipe, train, windows
-    from harness.reference.lm.transformer import Transformer
-
-    recipe = Recipe(steps=1, batch=TOKENS // IGLA.context, schedule="constant", warmup=0, learning_rate=1e-3)
-    tokens = np.random.default_rng(0).integers(IGLA.vocabulary, size=TOKENS + IGLA.context)
-    model = Transformer(IGLA)
     torch.manual_seed(0)
     config = GPT2Config(
         vocab_size=IGLA.vocabulary,
@@ -75,33 +137,14 @@ def training_speedup() -> float:
         resid_pdrop=0.0,
         embd_pdrop=0.0,
         attn_pdrop=0.0,
-        use_cache=False,
+        eos_token_id=None,
     )
-    gpt2 = GPT2LMHeadModel(config).train()
-    gpt2.loss_type = "ForCausalLM"  # what it would fall back to, with a warning
-    optimizer = torch.optim.AdamW(gpt2.parameters(), recipe.learning_rate, fused=True)
-    batch = next(windows(tokens, IGLA.context, recipe.batch, recipe.seed))[:, :-1]
-    losses: dict[str, list[float]] = {"ours": [], "peer": []}
-
-    def ours() -> None:
-        # Through the loop that users call, so each timed step also pays for setting up the optimiser.
-        losses["ours"] += train(model, tokens, recipe).losses
-
-    def peer() -> None:
-        optimizer.zero_grad()
-        loss = gpt2(batch, labels=batch).loss
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(gpt2.parameters(), recipe.clip)
-        optimizer.step()
-        losses["peer"].append(loss.item())
-
-    seconds = race(ours=ours, peer=peer)
-    for side, seen in losses.items():
-        require(len(seen) > 1 and seen[-1] < seen[0], f"the loss of {side!r} did not fall")
-    return _ratio(seconds)
+    model = GPT2LMHeadModel(config)
+    model.loss_type = "ForCausalLM"  # what it would fall back to, with a warning
+    return model
 
 
-def _ratio(seconds: dict[str, float]) -> float:
+def _ratio(seconds: dict[str, float], tokens: int) -> float:
     for side, spent in seconds.items():
-        evidence(f"tokens per second, {side}", TOKENS / spent)
+        evidence(f"tokens per second, {side}", tokens / spent)
     return seconds["peer"] / seconds["ours"]

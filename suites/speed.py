@@ -166,3 +166,51 @@ def round_mxfp4_million() -> Callable[[], object]:
 def matvec_small_head() -> Callable[[], object]:
     """A product with 50,257 × 144 GF16 codes, the shape of IGLA's head."""
     return partial(formats.matvec, GF16.encode(_weights(50_257, 144)), _weights(144))
+
+
+@promise(at_least(8))
+def attention() -> float:
+    """Fibonacci attention is at least 8 times as fast as torch's fused causal attention at context 512.
+
+    Forward and backward over 4,096 tokens, with IGLA's 8 heads of width 18, on every core. Our values and
+    gradients must first equal those of torch's attention under the same mask.
+    """
+    from ._model_speed import attention_speedup
+
+    return attention_speedup(512)
+
+
+@promise(at_least(30))
+def attention_long() -> float:
+    """Fibonacci attention is at least 30 times as fast as torch's fused causal attention at context 4,096.
+
+    As at context 512, with the 4,096 tokens in one sequence.
+    """
+    from ._model_speed import attention_speedup
+
+    return attention_speedup(4096)
+
+
+@promise(at_least(2))
+def igla_training() -> float:
+    """IGLA trains at least twice as fast as transformers' GPT-2 of the same shape.
+
+    Whole AdamW steps of 4,096 tokens at vocabulary 50,257, in float32 on every core. The peer has fused
+    attention, GELU and optimiser, and no dropout. Both losses must fall.
+    """
+    from ._model_speed import training_speedup
+
+    return training_speedup()
+
+
+@promise(at_least(7))
+def igla_decoding() -> float:
+    """IGLA generates at least 7 times as fast as transformers' GPT-2 of the same shape.
+
+    A prompt of 16 tokens and 128 greedy ones, at batch 1. Ours reads GF16 codes, and its logits must first
+    match the full forward pass. The peer is `generate` in float32, with its key-value cache. Both have
+    untrained weights, which take as long as trained ones.
+    """
+    from ._model_speed import decoding_speedup
+
+    return decoding_speedup()
