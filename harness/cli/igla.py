@@ -74,7 +74,7 @@ def train(
     plan = replace(plan, **{name: value for name, value in given.items() if value is not None})
     if budgeted := steps is not None or seconds is not None:
         plan = replace(plan, steps=steps, seconds=seconds)
-    training.find_device(device)
+    place = training.find_device(device)
     code = gpt2_tokenizer() if tokenizer == TokenizerName.gpt2 else ByteTokenizer()
     tokens = trainer.training_tokens(source, code, architecture.context)
     if tuned and not budgeted:
@@ -86,7 +86,8 @@ def train(
         files.checkpoint.unlink(missing_ok=True)
     resuming = f", resuming from {files.checkpoint}" if files.checkpoint.exists() else ""
     print(f"Training on {len(tokens):,} tokens{resuming}.", file=sys.stderr)
-    model = Transformer(replace(architecture, vocabulary=code.vocab_size), seed)
+    model = Transformer(replace(architecture, vocabulary=code.vocab_size), seed).to(place)
+    trainer.warm_up(model)
     with _progress(plan, files.checkpoint) as report:
         run = training.train(model, tokens, plan, device=device, checkpoint=files.checkpoint, on_step=report)
     if run.diverged:

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from harness.files import write_atomically
@@ -13,6 +14,7 @@ from harness.reference.data import Corpus
 from harness.reference.lm.protocol import Tokenizer
 from harness.reference.lm.recipe import Recipe
 from harness.reference.lm.scorer import Score, score
+from harness.reference.lm.transformer import Transformer
 from harness.reference.lm.windows import TokenStream
 from harness.reference.rivals.kneser_ney import unigram
 
@@ -80,6 +82,13 @@ def training_tokens(corpus: Corpus, tokenizer: Tokenizer, context: int) -> NDArr
 def default_steps(tokens: int, tokens_per_step: int) -> int:
     """Two passes over the text, since further ones overfit it, but at most 1,000 steps."""
     return min(math.ceil(2 * tokens / tokens_per_step), 1000)
+
+
+def warm_up(model: Transformer) -> None:
+    """Compile the kernels now, or their first use would eat into a time budget and skew its schedule."""
+    tokens = torch.zeros(1, model.context + 1, dtype=torch.int64, device=model.norm.weight.device)
+    model.loss(tokens).backward()  # type: ignore[no-untyped-call]
+    model.zero_grad()
 
 
 def against_unigram(
