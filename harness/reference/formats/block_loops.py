@@ -23,30 +23,58 @@ def _runs(start: Lanes, stop: Lanes, block: int | None) -> Iterator[Run]:
         yield from runs(start, stop, (16, 4, 1))
 
 
+class _Cursor:
+    """Walks through a task's blocks, none of which crosses the end of a row."""
+
+    def __init__(self, task: Task, block: int | None) -> None:
+        self._columns, self._size = task.columns, task.columns.like(block or task.columns)
+        per_row = (task.columns + self._size - 1) // self._size
+        row = task.start // per_row
+        first = row * task.columns + (task.start - row * per_row) * self._size
+        self.start, self.stop, self._row_end = map(Variable, (first, first, (row + 1) * task.columns))
+
+    def advance(self) -> tuple[Lanes, Lanes]:
+        start, row_end = self.stop.get(), self._row_end.get()
+        stop = (start + self._size).min(row_end)
+        self.start.set(start)
+        self.stop.set(stop)
+        self._row_end.set(row_end + where(stop.equals(row_end), self._columns, 0))
+        return start, stop
+
+
 def _blocks(task: Task, grid: Grid, block: int | None) -> Iterator[tuple[Run, Lanes, Lanes, Lanes]]:
     """Loop over blocks, giving each one's number, start, stop and largest magnitude as a bit pattern.
 
     Each maximum is found one block early, so that the rounding never waits for it.
     """
-    size = task.columns.like(block or task.columns)
-    per_row = (task.columns + size - 1) // size
-    row = task.start // per_row
-    start, stop = (Variable(row * task.columns + (task.start - row * per_row) * size) for _ in range(2))
-    row_end, largest = Variable((row + 1) * task.columns), Variable(grid.zero)
+    cursor, largest = _Cursor(task, block), Variable(grid.zero)
     for following in steps(task.start, task.stop + 1):
-        current = Run(following - 1), start.get(), stop.get(), largest.get()
+        current = Run(following - 1), cursor.start.get(), cursor.stop.get(), largest.get()
         with when(following < task.stop, likely=True):
-            start.set(stop.get())
-            stop.set((start.get() + size).min(row_end.get()))
-            row_end.set(row_end.get() + where(stop.get().equals(row_end.get()), task.columns, 0))
-            so_far = Variable(grid.zero.spread(8))
-            for run in _runs(start.get(), stop.get(), block):
+            so_far = Variable(grid.zero.spread(16))
+            for run in _runs(*cursor.advance(), block):
                 task.source.prefetch(run.start + AHEAD)
                 magnitudes = task.source[run].bits & grid.magnitude_mask
-                so_far.set(so_far.get().max(magnitudes.fold(Lanes.max, 8 if run.count >= 8 else 1)))
+                so_far.set(so_far.get().max(magnitudes.fold(Lanes.max, 16 if run.count == 16 else 1)))
             largest.set(so_far.get().fold(Lanes.max))
         with when(following > task.start, likely=True):
             yield current
+
+
+def decode(style: Style, block: int | None, task: Task) -> None:
+    """Codes times their scale. Floats have scales of one byte, and integers have float32 ones."""
+    grid, cursor = Grid(style, read_plan(task), task.origin), _Cursor(task, block)
+    for number in steps(task.start, task.stop):
+        scale = task.side[Run(number)]
+        integer = scale.is_float
+        if not integer:
+            # E8M0 is float32's exponent field, but its code 0 is 2^-127 and its code 255 is NaN.
+            power = scale.resize(32)
+            scale = (power << 23 | where(power.equals(0) | power.equals(255), power.like(1 << 22), 0)).real
+        for run in _runs(*cursor.advance(), block):
+            codes = task.source[run]
+            values = codes.resize(32, signed=True).to_float() if integer else grid.decode(codes)
+            task.target[run] = values * scale
 
 
 def microscaled(job: str, style: Style, block: int, task: Task) -> None:
@@ -62,7 +90,7 @@ def microscaled(job: str, style: Style, block: int, task: Task) -> None:
         for run in _runs(start, stop, block):
             given = task.source[run]
             if job == "encode":
-                task.target[run] = where(finite, grid.encode(given * inverse, run), 0)
+                task.target[run] = grid.clamp_and_encode(given * inverse, run)
                 continue
             rounded = grid.clamp_and_round(given * inverse, run) * scale
             overflows = where(finite, grid.overflows(given * inverse, run), is_finite(given))
@@ -84,10 +112,14 @@ def integers(job: str, style: Style, block: int | None, bits: int, task: Task) -
         for run in _runs(start, stop, block):
             given = task.source[run]
             exact = given.call("fabs") / divisor
-            whole = grid.whole(exact.min(top), run)
+            if style.rounding == "nearest":
+                whole = grid.whole(exact.min(top), run)
+                code = whole.truncate()
+            else:
+                code = grid.count(exact.min(top) * 2.0**grid.fraction_bits, run)
+                whole = code.to_float()
             if job == "encode":
-                code = grid.to_integer(whole)
-                task.target[run] = where(finite, where(given < 0.0, code.like(0) - code, code), 0)
+                task.target[run] = where(given < 0.0, code.like(0) - code, code)
                 continue
             # Adding zero drops the sign of zero, which an integer does not have.
             rounded = (with_sign(whole, given) + 0.0) * scale

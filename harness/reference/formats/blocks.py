@@ -13,14 +13,12 @@ import numpy as np
 
 from .arrays import FLOAT32, UINT8, Array, Pass, like, sweep, to_numpy, work_type
 from .base import NumberFormat
-from .block_loops import integers, microscaled
+from .block_loops import decode, integers, microscaled
 from .floats import E2M1, E2M3, E4M3, GF16, Format
 from .grid import make_plan
 from .kernels import Kernel, kernel
 
 INT8 = np.dtype("i1")
-# An E8M0 scale is 2^(code - 127), and code 255 is NaN.
-_SCALES = np.append(2.0 ** np.arange(-127, 128), np.nan).astype(FLOAT32)
 
 
 class Scaled(NamedTuple):
@@ -43,8 +41,8 @@ class BlockFormat(NumberFormat):
         """The kernel's loop, its own options, and the format that gives it its plan."""
 
     @abstractmethod
-    def _factors(self, codes: Array, scales: Array) -> tuple[Array, Array]:
-        """Codes and scales as float32."""
+    def _checked_codes(self, codes: Array) -> Array:
+        """`codes`, if they are codes of this format."""
 
     def _check_block(self) -> None:
         if not isinstance(self.block, int) or not 1 <= self.block <= 2**24:
@@ -74,17 +72,12 @@ class BlockFormat(NumberFormat):
             raise ValueError(
                 f"scales must be {self.scale_type} of shape {shape}, not {scales.dtype} {scales.shape}"
             )
-        values, factors = self._factors(np.atleast_1d(codes), scales)
-        size = self.block or values.shape[-1] or 1
-        whole = values.shape[-1] // size
-        with np.errstate(over="ignore"):
-            values[..., : whole * size].reshape(*shape[:-1], whole, size)[...] *= factors[..., :whole, None]
-            if whole < shape[-1]:
-                values[..., whole * size :] *= factors[..., whole:]
-        return like(values.reshape(codes.shape), scaled[0])
+        values = np.empty(codes.shape, FLOAT32)
+        self._fill("decode", self._checked_codes(codes), values, scales.ravel())
+        return like(values, scaled[0])
 
     def _fill(self, job: str, values: Array, target: Array, scales: Array | None = None) -> None:
-        source_type = work_type(values.dtype)
+        source_type = self.code_type if job == "decode" else work_type(values.dtype)
         convert, plan, target_type = _prepare(self, job, source_type)
         unfilled = np.empty(0, self.scale_type) if scales is None else scales
 
@@ -100,6 +93,9 @@ class BlockFormat(NumberFormat):
 @lru_cache
 def _prepare(fmt: BlockFormat, job: str, source_type: np.dtype[Any]) -> tuple[Kernel, Array, np.dtype[Any]]:
     loop, options, element = fmt._loop()
+    if job == "decode":
+        style, plan = element.decoding_plan
+        return kernel(decode, (style, fmt.block), (source_type, FLOAT32, fmt.scale_type)), plan, FLOAT32
     target_type = {"encode": fmt.code_type, "round": source_type, "damage": UINT8}[job]
     element = replace(element, saturate=True, rounding=fmt.rounding, seed=fmt.seed)
     style, plan = make_plan(element, 8 * source_type.itemsize)
@@ -145,8 +141,8 @@ class Microscaled(BlockFormat):
     def _loop(self) -> tuple[Callable[..., None], tuple[Any, ...], Format]:
         return microscaled, (self.block,), self.element
 
-    def _factors(self, codes: Array, scales: Array) -> tuple[Array, Array]:
-        return np.ascontiguousarray(self.element.decode(codes)), _SCALES[scales]
+    def _checked_codes(self, codes: Array) -> Array:
+        return self.element.checked_codes(codes)
 
 
 @dataclass(frozen=True)
@@ -175,10 +171,10 @@ class ScaledInteger(BlockFormat):
         # Of a plan, rounding to whole numbers reads only the seed, so any format's will do.
         return integers, (self.block, self.bits), GF16
 
-    def _factors(self, codes: Array, scales: Array) -> tuple[Array, Array]:
+    def _checked_codes(self, codes: Array) -> Array:
         if codes.dtype != INT8:
             raise ValueError(f"codes of {self.name} are int8, not {codes.dtype}")
-        return codes.astype(FLOAT32, order="C"), scales
+        return codes
 
 
 def usual_block(bits: int) -> int | None:

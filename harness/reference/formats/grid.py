@@ -117,7 +117,7 @@ class Grid:
         # a power of two. The power is made even, since without a mantissa a tie goes to the even exponent.
         self._evening, self._lift = (2.0, 150) if style.width == 32 else (1.0, 1074)
 
-    def to_integer(self, whole: Lanes) -> Lanes:
+    def _to_integer(self, whole: Lanes) -> Lanes:
         return (whole + self._integers.real).bits - self._integers
 
     def _to_float(self, integer: Lanes) -> Lanes:
@@ -145,13 +145,21 @@ class Grid:
         needed = steps.like(2.0) - (self._nudge(run) | self.bias << self.fraction_bits).real
         return below + where(steps - below >= needed, steps.like(1.0), 0.0)
 
+    def count(self, fixed_point: Lanes, run: Run) -> Lanes:
+        """`whole` as integers and in fewer steps, for floats up to 127 that come times 2^fraction_bits."""
+        return fixed_point.truncate() + self._nudge(run) >> self.fraction_bits
+
     def _power(self, magnitude: Lanes) -> Lanes:
         """The pattern of the power of two that sets a magnitude's step."""
         return (magnitude.bits & self.infinity).real.max(self.plan.lowest.real).bits
 
-    def _steps(self, magnitude: Lanes, power: Lanes, run: Run) -> Lanes:
-        reciprocal = (self.plan.mantissa_bits + 2 * self.bias << self.fraction_bits) - power
-        return self.whole(magnitude * reciprocal.real, run)
+    def _in_steps(self, magnitude: Lanes, power: Lanes, shift: int = 0) -> Lanes:
+        """A magnitude over its step, times 2^shift."""
+        reciprocal = (self.plan.mantissa_bits + (2 * self.bias + shift) << self.fraction_bits) - power
+        return magnitude * reciprocal.real
+
+    def _step(self, power: Lanes) -> Lanes:
+        return (power - (self.plan.mantissa_bits << self.fraction_bits)).real
 
     def _code_below(self, power: Lanes) -> Lanes:
         """A value's code, less its number of steps from zero."""
@@ -167,8 +175,7 @@ class Grid:
             absorber = (self._absorber(power) + (0 if self.style.mantissa else self._code_below(power))).real
             rounded = magnitude + absorber - absorber
         else:
-            step = power - (self.plan.mantissa_bits << self.fraction_bits)
-            rounded = self._steps(magnitude, power, run) * step.real
+            rounded = self.whole(self._in_steps(magnitude, power), run) * self._step(power)
         return rounded if self.style.subnormals else where(rounded < self.plan.smallest.real, 0.0, rounded)
 
     def _carried(self, pattern: Lanes, run: Run) -> Lanes:
@@ -191,7 +198,7 @@ class Grid:
         rounded = self._carried(magnitude.bits, run) & kept
         if self.style.exponents == "more":
             small, lifted = self._lifted(magnitude.bits)
-            lowered = self.to_integer((self._carried(lifted, run) & kept).real / self._evening)
+            lowered = self._to_integer((self._carried(lifted, run) & kept).real / self._evening)
             rounded = where(small, lowered, rounded)
         return where(magnitude.bits > self.infinity, magnitude, rounded.real)
 
@@ -207,7 +214,11 @@ class Grid:
     def clamp_and_round(self, values: Lanes, run: Run) -> Lanes:
         """A shorter `round`, for finite values and a small format that saturates."""
         magnitude = values.call("fabs").min(self.plan.largest.real)
-        return with_sign(self._stepped(magnitude, self._power(magnitude), run), values)
+        power = self._power(magnitude)
+        if self.style.rounding == "nearest":
+            return with_sign(self._stepped(magnitude, power, run), values)
+        count = self.count(self._in_steps(magnitude, power, self.fraction_bits), run)
+        return with_sign(count.to_float() * self._step(power), values)
 
     def _finite_code(self, magnitude: Lanes, run: Run) -> Lanes:
         """The code of a magnitude within the limit, in the low 16 bits."""
@@ -223,7 +234,8 @@ class Grid:
         if self.style.rounding == "nearest":
             code = (magnitude + (self._absorber(power) + self._code_below(power)).real).bits
         else:
-            code = self.to_integer(self._steps(magnitude, power, run)) + self._code_below(power)
+            code = self._to_integer(self.whole(self._in_steps(magnitude, power), run))
+            code += self._code_below(power)
         if self.style.subnormals:
             return code
         return ((code & 0xFFFF) - (self.zero.like(1) << plan.mantissa_bits)).max(0)
@@ -234,7 +246,19 @@ class Grid:
         if self.style.exponents == "more" or self.style.rounding == "toward-zero":
             code = where(pattern.equals(self.infinity), plan.overflow_code, code)
         code = where(pattern > self.infinity, plan.nan_code, code)
-        return (code | values.bits.shift_right_signed(self.style.width - 1) & plan.sign_code).resize(16)
+        return self._signed(code, values)
+
+    def clamp_and_encode(self, values: Lanes, run: Run) -> Lanes:
+        """A shorter `encode`, as `clamp_and_round` is. What is not finite gets the largest code."""
+        magnitude = values.call("fabs").min(self.plan.largest.real)
+        if self.style.rounding == "nearest":
+            return self._signed(self._finite_code(magnitude, run), values)
+        power = self._power(magnitude)
+        count = self.count(self._in_steps(magnitude, power, self.fraction_bits), run)
+        return self._signed(count + self._code_below(power), values)
+
+    def _signed(self, code: Lanes, values: Lanes) -> Lanes:
+        return (code | values.bits.shift_right_signed(self.style.width - 1) & self.plan.sign_code).resize(16)
 
     def decode(self, codes: Lanes) -> Lanes:
         plan, codes = self.plan, codes.resize(self.style.width)

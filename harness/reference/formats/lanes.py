@@ -109,6 +109,13 @@ class Lanes:
             return self._cast("fpext" if width > self.width else "fptrunc", _FLOATS[width])
         return self._cast("trunc" if width < self.width else "sext" if signed else "zext", ir.IntType(width))
 
+    def truncate(self) -> Lanes:
+        """Floats as integers of the same width, which must be able to hold them."""
+        return self._cast("fptosi", ir.IntType(self.width))
+
+    def to_float(self) -> Lanes:
+        return self._cast("sitofp", _FLOATS[self.width])
+
     @property
     def bits(self) -> Lanes:
         return self._cast("bitcast", ir.IntType(self.width))

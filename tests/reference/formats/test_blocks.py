@@ -7,7 +7,7 @@ import gfloat.formats as published
 import numpy as np
 import pytest
 
-from harness.reference.formats import INT4, INT8, MXFP4, MXFP8, Scaled, parse_format
+from harness.reference.formats import INT4, INT8, MXFP8, Scaled, parse_format
 
 MX = {
     "mxfp8": published.format_info_mxfp8_e4m3,
@@ -42,13 +42,18 @@ def test_mx_agrees_with_gfloat(name, dtype):
     np.testing.assert_array_equal(fmt.decode(Scaled(codes, scales)), rounded)
 
 
-def test_mx_toward_zero_agrees_with_gfloat():
-    x = rows_of_every_size(np.float32, 32)
-    mode = gfloat.RoundMode.TowardZero
+@pytest.mark.parametrize(
+    ("rounding", "mode", "dtype"),
+    [("toward-zero", gfloat.RoundMode.TowardZero, "f4"), ("ties-away", gfloat.RoundMode.TiesToAway, "f8")],
+)
+@pytest.mark.parametrize("name", MX)
+def test_mx_agrees_with_gfloat_in_other_modes(name, rounding, mode, dtype):
+    fmt, x = replace(parse_format(name), rounding=rounding), rows_of_every_size(dtype, 32)
     expected = [
-        gfloat.quantize_block(MX["mxfp4"], row.astype(float), gfloat.compute_scale_amax, mode) for row in x
+        gfloat.quantize_block(MX[name], row.astype(float), gfloat.compute_scale_amax, mode) for row in x
     ]
-    np.testing.assert_array_equal(replace(MXFP4, rounding="toward-zero").round(x), expected)
+    np.testing.assert_array_equal(fmt.round(x), expected)
+    np.testing.assert_array_equal(fmt.decode(fmt.encode(x)), expected)
 
 
 def test_the_ocp_scale_clamps_the_largest_value():
@@ -119,3 +124,15 @@ def test_scales_that_do_not_match_are_refused():
     codes, scales = MXFP8.encode(np.ones((2, 64), np.float32))
     with pytest.raises(ValueError, match=r"shape \(2, 2\)"):
         MXFP8.decode(Scaled(codes, scales[:1]))
+
+
+@pytest.mark.parametrize("name", MX)
+def test_every_code_under_every_scale_decodes_as_in_gfloat(name):
+    fmt, info = parse_format(name), MX[name]
+    codes = np.tile(np.arange(2**fmt.bits, dtype=np.uint8), (256, 1))
+    scales = np.tile(np.arange(256, dtype=np.uint8)[:, None], (1, -(-codes.shape[1] // 32)))
+    factors = np.array([[gfloat.decode_float(info.stype, scale).fval] for scale in range(256)])
+    with np.errstate(over="ignore"):
+        expected = (gfloat.decode_ndarray(info.etype, codes) * factors).astype(np.float32)
+    np.testing.assert_array_equal(fmt.decode(Scaled(codes, scales)), expected)
+    np.testing.assert_array_equal(fmt.decode(Scaled(*map(np.asfortranarray, (codes, scales)))), expected)

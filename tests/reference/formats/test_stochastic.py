@@ -46,7 +46,9 @@ def test_no_bias_on_a_fine_grid_across_two_steps(fmt, dtype, start, step):
 def test_no_bias_in_blocks(fmt, largest, step):
     exact = step * np.linspace(0, 2, 17)
     x = np.tile(np.append(exact, largest), (DRAWS, 1)).astype(np.float32)
-    assert_unbiased(stochastic(fmt).round(x)[:, :-1].astype(float), exact, step)
+    fmt = stochastic(fmt)
+    assert_unbiased(fmt.round(x)[:, :-1].astype(float), exact, step)
+    np.testing.assert_array_equal(fmt.decode(fmt.encode(x)), fmt.round(x))
 
 
 def test_positions_and_seeds_are_uncorrelated():
