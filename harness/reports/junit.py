@@ -3,7 +3,7 @@
 from itertools import groupby
 from xml.etree import ElementTree
 
-from harness.claims.spec import ClaimResult, suite_of
+from harness.claims.spec import ClaimResult, name_of, suite_of
 from harness.results.record import Finding, Record
 
 from . import phrases
@@ -27,7 +27,7 @@ def render_junit(record: Record) -> str:
 def _case(
     claim_id: str, claim: ClaimResult | None, objection: Finding | None, verdict: str
 ) -> ElementTree.Element:
-    suite, _, name = printable(claim_id).rpartition(".")
+    suite, name = printable(suite_of(claim_id)), printable(name_of(claim_id))
     case = ElementTree.Element(
         "testcase", classname=suite, name=name, time=f"{claim.duration if claim else 0:.3f}"
     )
@@ -38,7 +38,8 @@ def _case(
         # As pytest writes an expected failure: neither green nor red.
         ElementTree.SubElement(case, "skipped", message=printable(f"{verdict} {claim.reason}".strip()))
     if claim:
-        lines = [claim.statement, *(f"{label}: {text}" for label, text in phrases.facts(claim)), claim.output]
+        lines = [claim.statement, *(f"{label}: {text}" for label, text in phrases.facts(claim))]
+        lines += [f"Reproduce: {claim.reproduce}", claim.output]
         ElementTree.SubElement(case, "system-out").text = printable("\n".join(lines).rstrip())
     return case
 

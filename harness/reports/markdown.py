@@ -28,17 +28,17 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def render_markdown(record: Record) -> str:
     run, verdicts = record.run, phrases.verdicts(record)
-    commit = (
-        f"commit {run.commit[:12]}{' with uncommitted changes' * run.dirty}" if run.commit else "no commit"
-    )
+    commit = phrases.commit(record)
     parts = [
         f"# Claim Harness: {phrases.tally(record.claims)}",
-        escape(record.gate.summary.replace("`", "")),
+        escape(phrases.gate_summary(record)),
         escape(
             f"Profile {run.profile}, seed {run.seed}, {commit}. Started {run.started} on {run.machine.kind}."
         ),
     ]
-    if findings := [(f.id, f.status, f.detail) for f in record.gate.findings if f.status != "known failure"]:
+    if sources := [(source, phrases.tally(claims)) for source, claims in phrases.by_source(record).items()]:
+        parts.append(table(("Source", "Verdicts"), sources))
+    if findings := [(found.id, found.status, found.detail) for found in phrases.news(record)]:
         parts += ["## Against the baseline", table(("Claim", "Finding", "Detail"), findings)]
     for suite, claims in phrases.by_suite(record):
         rows = [
