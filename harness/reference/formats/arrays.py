@@ -91,7 +91,7 @@ def sweep(job: Pass, source: Array, target: Array, unit: int = 1, any_order: boo
         return
     origin = 0
     for index in slabs(source.shape, unit):
-        piece = np.require(np.atleast_1d(source[index]), source_type, "CA")
+        piece = np.require(np.atleast_1d(source[index]), source_type, ("C", "A"))
         result = np.empty(piece.size, target_type)
         run(piece.ravel(), result, origin, piece.shape[-1])
         with np.errstate(over="ignore", invalid="ignore"):

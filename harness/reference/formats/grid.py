@@ -8,9 +8,8 @@ No branch depends on the data.
 
 from __future__ import annotations
 
-from collections import namedtuple
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from .floats import Format
 
 Rounding = Literal["nearest", "ties-away", "toward-zero", "stochastic"]
+Number = TypeVar("Number", int, Lanes)
 FRACTION_BITS = {32: 23, 64: 52}
 BIAS = {32: 127, 64: 1023}
 
@@ -36,28 +36,25 @@ class Style(NamedTuple):
     subnormals: bool
 
 
-# Constants of the lanes' width. Values are held as bit patterns.
-Plan = namedtuple(
-    "Plan",
-    [
-        "mantissa_bits",
-        "dropped",  # mantissa bits of the lanes that the format lacks
-        "rebias",  # a value's pattern without the dropped bits, minus its code
-        "lowest",  # the lowest power of two with full precision
-        "smallest",
-        "largest",
-        "beyond",  # the step after the largest value, if the exponent went on
-        "limit",  # inputs are clamped to this, which then rounds to the right code
-        "overflow",  # the value that stands for anything beyond the largest
-        "overflow_code",
-        "nan_code",
-        "sign_code",
-        "sign_shift",
-        "largest_code",
-        "emax",
-        "key",
-    ],
-)
+class Plan(NamedTuple, Generic[Number]):
+    """Constants of the lanes' width. Values are held as bit patterns."""
+
+    mantissa_bits: Number
+    dropped: Number  # mantissa bits of the lanes that the format lacks
+    rebias: Number  # a value's pattern without the dropped bits, minus its code
+    lowest: Number  # the lowest power of two with full precision
+    smallest: Number
+    largest: Number
+    beyond: Number  # the step after the largest value, if the exponent went on
+    limit: Number  # inputs are clamped to this, which then rounds to the right code
+    overflow: Number  # the value that stands for anything beyond the largest
+    overflow_code: Number
+    nan_code: Number
+    sign_code: Number
+    sign_shift: Number
+    largest_code: Number
+    emax: Number
+    key: Number
 
 
 def read_plan(task: Task) -> list[Lanes]:
@@ -96,9 +93,8 @@ def make_plan(fmt: Format, width: int) -> tuple[Style, NDArray[np.int64]]:
         key=np.random.SeedSequence(fmt.seed).generate_state(1)[0] if fmt.rounding == "stochastic" else 0,
     )
     exponents: Literal["fewer", "same", "more"] = "fewer" if fewer else "more" if more else "same"
-    return Style(width, fmt.rounding, exponents, fmt.mantissa_bits > 0, fmt.subnormals), np.array(
-        plan, np.int64
-    )
+    style = Style(width, fmt.rounding, exponents, fmt.mantissa_bits > 0, fmt.subnormals)
+    return style, np.array(plan, np.int64)
 
 
 class Grid:

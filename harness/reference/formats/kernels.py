@@ -42,8 +42,7 @@ class Task(NamedTuple):
 _LOOPS: dict[str, Callable[[Task], None]] = {}
 
 
-@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-def write_loop(
+def _write_loop(
     _: Any, name: Any, src: Any, dst: Any, side: Any, plan: Any, a: Any, b: Any, c: Any, d: Any
 ) -> Any:
     def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -53,10 +52,13 @@ def write_loop(
     return types.void(name, src, dst, side, plan, a, b, c, d), write
 
 
-def compile_cached(function: Callable[..., None], name: str, *signature: Any, parallel: bool = False) -> Any:
+write_loop: Any = intrinsic(prefer_literal=True)(_write_loop)
+
+
+def compile_cached(function: Callable[..., None], name: str, signature: Any = None, parallel: bool = False) -> Any:
     """Compile under a cache name that changes with this package's source."""
     function.__qualname__ = f"{name}_{_SOURCES.hexdigest()[:8]}"
-    return numba.njit(*signature, cache=True, nogil=True, parallel=parallel)(function)
+    return numba.njit(signature, cache=True, nogil=True, parallel=parallel)(function)
 
 
 class Kernel:
@@ -87,7 +89,7 @@ class Kernel:
         def shared(
             source: Any, target: Any, side: Any, plan: Any, origin: int, columns: int, units: int, parts: int
         ) -> None:
-            for part in numba.prange(parts):  # type: ignore[attr-defined,no-untyped-call]
+            for part in numba.prange(parts):
                 start, stop = units * np.intp(part) // parts, units * np.intp(part + 1) // parts
                 write_loop(name, source, target, side, plan, origin, columns, start, stop)
 

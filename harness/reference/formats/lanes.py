@@ -13,8 +13,9 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils as _cgutils
 
+cgutils: Any = _cgutils  # it has no annotations
 Operand: TypeAlias = "Lanes | int | float"
 _FLOATS = {32: ir.FloatType(), 64: ir.DoubleType()}
 

@@ -101,7 +101,7 @@ def matvec(codes: Any, vector: Any, fmt: Format = GF16, out: Any = None) -> Any:
     if matrix.ndim != 2 or given.shape != matrix.shape[1:]:
         raise ValueError(f"cannot multiply codes of shape {matrix.shape} by a vector of shape {given.shape}")
     if given.dtype != FLOAT32 or not given.flags.carray:
-        given = np.require(given.astype(work_type(given.dtype)), FLOAT32, "CA")
+        given = np.require(given.astype(work_type(given.dtype)), FLOAT32, ("C", "A"))
     rows, columns = matrix.shape
     result = np.empty(rows, FLOAT32) if out is None else _destination(out, rows, given)
     multiply = _kernel(fmt)
