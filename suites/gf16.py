@@ -5,14 +5,17 @@ afterwards. The quick profile trains on 10,000 digits; both profiles test on the
 """
 
 import math
+from importlib.util import find_spec
 
 import numpy as np
 
-from harness import Table, about, artifact, at_most, claim, evidence, exactly, require
+from harness import Table, about, artifact, at_most, claim, evidence, exactly, require, settings, skip
 from harness.reference.classifier import Classifier, Quality, assess, train_classifier
 from harness.reference.formats import BF16, E2M1, E4M3, E5M2, FP16, GF16, Format
 
-from ._data import digits
+from ._data import digits, text
+
+GPT2_CHARACTERS = 16_000
 
 
 @artifact
@@ -133,3 +136,40 @@ def best_split(seed: int) -> float:
         "every split", Table(["exponent bits", "mantissa bits", "accuracy, %", "divergence, nats"], rows)
     )
     return splits[GF16.exponent_bits].divergence / min(seen.divergence for seen in splits.values())
+
+
+@claim(at_most(0.001), unit="nats", source="IGLA-GF16, module 7", tolerance=1e-5, full_only=True)
+def keeps_gpt2(fmt: Format = GF16) -> float:
+    """Rounding GPT-2's weights to GF16 leaves its predictions all but unchanged.
+
+    The mean divergence per token from the float32 model, over the first 16,000 characters of the test text
+    in windows of 1,024 tokens. Every parameter is rounded, unscaled. Loss is evidence only, since rounding
+    can lower it on one text by luck.
+    """
+    if not find_spec("transformers"):
+        skip("needs transformers: pip install 'claim-harness[hf]'")
+    from harness.reference.lm.pretrained import load_pretrained
+    from harness.reference.lm.rounding import FormatComparison, compare_formats
+    from harness.reference.lm.tokens import GPT2
+
+    model, tokenizer = load_pretrained(GPT2, settings().device)
+
+    def compare(*formats: Format) -> FormatComparison:
+        return compare_formats(model, tokenizer, text().test[:GPT2_CHARACTERS], formats, stride=model.window)
+
+    comparison = compare(fmt)
+    (ours,) = comparison.formats
+
+    def beside_rivals() -> Table:
+        rows: list[list[object]] = [["float32", comparison.unrounded.bits_per_byte, 0, 0, 0]]
+        for row in (ours, *compare(FP16, BF16).formats):
+            rows.append([row.name, row.bits_per_byte, row.kl, row.overflowed, row.zeroed])
+        return Table(["format", "bits per byte", "divergence, nats", "overflowed", "zeroed"], rows)
+
+    require(ours.failure is None, f"the rounded model has no score. {ours.failure}")
+    evidence("formats", beside_rivals)
+    evidence("tokens", comparison.unrounded.tokens)
+    return ours.kl or 0.0
+
+
+keeps_gpt2.must_fail(fmt=E4M3)
