@@ -12,13 +12,15 @@ from . import phrases
 from .plain import printable
 
 # An underscore inside a word is no markup, and ids are full of them.
-_MARKUP = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|^[-+](?!\d)")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 def escape(text: str) -> str:
     """Users' text on one line, as text."""
     line = " ".join(printable(text).split())
-    return _MARKUP.sub(r"\\\g<0>", line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
+    line = _MARKUP.sub(r"\\\g<0>", line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
+    return _LIST_NUMBER.sub(r"\1\\\2", line)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -61,7 +63,7 @@ def _claim(claim: ClaimResult) -> list[str]:
     facts = "\n".join(f"- **{escape(label)}:** {escape(text)}" for label, text in phrases.facts(claim))
     parts = [f"### {escape(claim.id)}", escape(claim.statement), facts]
     for title, header, rows in phrases.evidence_tables(claim):
-        parts += [f"**{escape(title)}**", table(header, rows)]
+        parts += [f"#### {escape(title)}", table(header, rows)]
     return parts + [_code(text) for text in (claim.output, claim.reproduce) if text]
 
 

@@ -1,5 +1,6 @@
 """How every report words a number, a target and a verdict."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple, cast
@@ -182,12 +183,21 @@ def evidence_tables(result: Result) -> Iterator[TextTable]:
 def text_table(title: str, item: Table | Curve) -> TextTable:
     """A table or a curve in text. A long curve is thinned, and its title says so."""
     if isinstance(item, Curve):
-        lines = {label: dict(points) for label, points in item.series.items()}
-        xs = list(dict.fromkeys(x for line in lines.values() for x in line))
-        if all(isinstance(x, int | float) for x in xs):
-            xs.sort(key=lambda x: cast(float, x))
-        last, steps = len(xs) - 1, _CURVE_POINTS_SHOWN - 1
-        shown = [xs[last * step // steps] for step in range(steps + 1)] if last > steps else xs
-        title = f"{title} ({item.y_label}{f', {len(shown)} of {len(xs):,} points' * (shown != xs)})"
-        item = Table([item.x_label, *lines], [[x, *(line.get(x) for line in lines.values())] for x in shown])
+        rows = _side_by_side(item)
+        last, steps = len(rows) - 1, _CURVE_POINTS_SHOWN - 1
+        shown = [rows[last * step // steps] for step in range(steps + 1)] if last > steps else rows
+        title = f"{title} ({item.y_label}{f', {len(shown)} of {len(rows):,} points' * (last > steps)})"
+        item = Table([item.x_label, *item.series], shown)
     return TextTable(title, list(item.columns), [[number(cast(Cell, c)) for c in row] for row in item.rows])
+
+
+def _side_by_side(curve: Curve) -> list[list[object]]:
+    """A row for each x, with every series' y. An x that a series repeats gets another row."""
+    rows: dict[tuple[object, int], list[object]] = {}
+    for column, points in enumerate(curve.series.values(), start=1):
+        seen: Counter[object] = Counter()
+        for x, y in points:
+            rows.setdefault((x, seen[x]), [x] + [None] * len(curve.series))[column] = y
+            seen[x] += 1
+    numeric = all(isinstance(x, int | float) for x, _ in rows)
+    return sorted(rows.values(), key=lambda row: cast(float, row[0])) if numeric else list(rows.values())

@@ -45,7 +45,8 @@ class Scale:
             values = self._powers(most) if self.log else self._multiples(most)
             placed = (Tick(self.place(float(value)), _label(value)) for value in values)
             ticks = [tick for tick in placed if 0 <= tick.at <= 100]
-            if len(ticks) * max((len(tick.label) for tick in ticks), default=0) <= _LABEL_ROOM:
+            longest = max((len(tick.label) for tick in ticks), default=0)
+            if len(ticks) <= most and len(ticks) * longest <= _LABEL_ROOM:
                 break
         return ticks
 

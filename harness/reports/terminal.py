@@ -1,19 +1,19 @@
 """Results at a terminal. Users' text is never read as markup."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
-from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 from rich.text import Text
 
 from harness.claims.spec import ClaimResult, Spec
-from harness.results import session
 from harness.results.record import Record
 
 from . import phrases
+from .columns import lay_out
 from .plain import printable
 
 _COLOURS = {
@@ -30,8 +30,12 @@ _PIPE_WIDTH = 160
 
 
 def console(*, stderr: bool = False) -> Console:
-    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-    if not made.is_terminal:
+    # Left to itself, rich would keep bold and dim text under NO_COLOR.
+    plain = bool(os.environ.get("NO_COLOR"))
+    made = Console(
+        stderr=stderr, color_system=None if plain else "auto", markup=False, emoji=False, highlight=False
+    )
+    if not made.file.isatty():
         made.width = _PIPE_WIDTH
     return made
 
@@ -42,24 +46,30 @@ def say(out: Console, text: str = "", style: str = "") -> None:
 
 
 def print_table(out: Console, title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    columns = [Column(Text(printable(name)), overflow="fold") for name in header]
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(printable(cell), _COLOURS.get(cell, "")) for cell in row))
+    def cell(text: str, style: str) -> Text:
+        return Text(" ".join(printable(text).split()), style)
+
     if title:
         say(out, title, "bold")
-    out.print(table)
+    body = [[cell(text, _COLOURS.get(text, "")) for text in row] for row in rows]
+    lines = lay_out(out, [cell(name, "bold") for name in header], body)
+    out.print(Text("\n").join(lines), soft_wrap=True)
     say(out)
 
 
+def _animates(out: Console) -> bool:
+    """FORCE_COLOR colours a log, but must not fill it with the frames of a bar."""
+    return out.file.isatty() and out.is_interactive and not out.no_color
+
+
 @contextmanager
-def progress_bar() -> Iterator[session.Progress]:
+def progress_bar() -> Iterator[Callable[[Sequence[str], int], None]]:
     """A bar on standard error, shown only at a terminal."""
     out = console(stderr=True)
     label = TextColumn("{task.description}", markup=False)
     parts = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), label)
     with Progress(
-        *parts, console=out, transient=True, disable=not out.is_terminal, refresh_per_second=2
+        *parts, console=out, transient=True, disable=not _animates(out), refresh_per_second=2
     ) as bar:
         task = bar.add_task("collecting", total=None)
 
@@ -73,7 +83,9 @@ def progress_bar() -> Iterator[session.Progress]:
 @contextmanager
 def status_line() -> Iterator[Callable[[str], None]]:
     """A spinner with a changing text on standard error, shown only at a terminal."""
-    with console(stderr=True).status("", refresh_per_second=2) as status:
+    out = console(stderr=True)
+    status = out.status("", refresh_per_second=2)
+    with status if _animates(out) else nullcontext():
         yield lambda text: status.update(Text(printable(text)))
 
 
@@ -95,18 +107,16 @@ def print_record(out: Console, record: Record) -> None:
             reasons.setdefault(f"{claim.verdict}, {claim.reason}", []).append(claim.id)
     for reason, ids in reasons.items():
         say(out, f"{', '.join(ids)}: {reason}", "dim")
-    for finding in record.gate.findings:
-        if finding.status != "known failure":
-            say(out, f"{finding.id}: {finding.status}: {finding.detail}", "red" if finding.blocks else "")
+    for finding in phrases.news(record):
+        say(out, f"{finding.id}: {finding.status}: {finding.detail}", "red" if finding.blocks else "")
 
 
 def print_claim(out: Console, spec: Spec, reproduce: str) -> None:
     say(out, spec.id, "bold")
     out.print(Text(printable(spec.statement)))
     say(out)
-    grid = Table.grid(
-        Column(style="bold", max_width=32, overflow="fold"), Column(overflow="fold"), padding=(0, 2)
-    )
+    labels = Column(style="bold", max_width=min(32, out.width // 3), overflow="fold")
+    grid = Table.grid(labels, Column(overflow="fold"), padding=(0, 2))
     for label, text in phrases.facts(spec):
         grid.add_row(Text(printable(label)), Text(printable(text), _COLOURS.get(text, "")))
     out.print(grid)
