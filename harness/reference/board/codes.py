@@ -1,0 +1,76 @@
+"""The proposed weights: a 618-dimensional code for each word, and a layer trained by the delta rule."""
+
+import math
+import zlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .rules import DIMENSIONS
+from .words import words
+
+Vector = NDArray[np.float32]
+
+
+class Vocabulary:
+    """It starts empty. A word gets a random code of length 1 when it is first learned from."""
+
+    def __init__(self, seed: int) -> None:
+        self.codes: dict[str, Vector] = {}
+        self._seed = seed
+
+    def encode(self, prompt: str, *, learning: bool, unit: bool) -> Vector:
+        """The sum of the known words' codes, scaled to length 1 if `unit`."""
+        total = np.zeros(DIMENSIONS, np.float32)
+        for word in words(prompt):
+            if learning and word not in self.codes:
+                random = np.random.default_rng([self._seed, zlib.crc32(word.encode())])
+                signs = 2 * random.integers(2, size=DIMENSIONS) - 1
+                self.codes[word] = (signs / math.sqrt(DIMENSIONS)).astype(np.float32)
+            if word in self.codes:
+                total += self.codes[word]
+        return total / (math.sqrt(total @ total) or 1) if unit else total
+
+
+def softmax(scores: Vector) -> Vector:
+    powers: Vector = np.exp(scores - scores.max())
+    return powers / powers.sum()
+
+
+class Codes:
+    """Δw = step · (target − predicted) · x, with one row of weights, at first zero, for each answer.
+
+    The prediction is linear, and x has length 1, without which a step of φ diverges. With
+    `softmax_errors` the prediction is a softmax, and x is the plain sum of the codes.
+    """
+
+    def __init__(self, seed: int = 0, *, softmax_errors: bool = False) -> None:
+        self.vocabulary = Vocabulary(seed)
+        self.answers: list[str] = []
+        self.matrix = np.zeros((0, DIMENSIONS), np.float32)
+        self._softmax = softmax_errors
+
+    def reply(self, prompt: str) -> str:
+        x = self.vocabulary.encode(prompt, learning=False, unit=False)
+        return self.answers[(self.matrix @ x).argmax()] if self.answers and x.any() else ""
+
+    def update(self, prompt: str, answer: str, step: float) -> None:
+        if answer not in self.answers:
+            self.answers.append(answer)
+            self.matrix = np.pad(self.matrix, [(0, 1), (0, 0)])
+        x = self.vocabulary.encode(prompt, learning=True, unit=not self._softmax)
+        scores = self.matrix @ x
+        error = -softmax(scores) if self._softmax else -scores
+        error[self.answers.index(answer)] += 1
+        self.matrix += (step * error)[:, None] * x
+
+    replay = update
+
+    def erase(self, answer: str) -> None:
+        if answer in self.answers:
+            self.matrix = np.delete(self.matrix, self.answers.index(answer), axis=0)
+            self.answers.remove(answer)
+
+    def taught(self, prompt: str) -> str:
+        """Nothing: these weights keep no prompt."""
+        return ""
