@@ -26,7 +26,7 @@ from harness.reference.lm.transformer import Transformer
 
 from ._data import text
 
-STEPS = 300
+STEPS = 400
 CLEAR_MARGIN = 0.3  # nats per token; not asked of a user's text, which may have nothing to learn
 
 _RELOAD = """

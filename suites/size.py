@@ -44,7 +44,7 @@ def packed_fits_cap(noise: bool = False) -> float:
 
     The packed file, plus each source file of this package that a fresh process imports in order to load it
     and generate from it. That process must find every weight equal, bit for bit, to the GF16 rounding of the
-    original. The full profile first trains the model for 300 steps, after which it must beat a unigram on
+    original. The full profile first trains the model for 400 steps, after which it must beat a unigram on
     Tiny Shakespeare by 0.3 nats, and counts GPT-2's tokenizer inside the file. The quick profile packs the
     initial weights with a byte tokenizer. The control packs weights that use all 16 bits.
     """

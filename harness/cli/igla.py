@@ -28,7 +28,7 @@ def train(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The packed model to write.")] = MODEL,
     steps: Annotated[
         int | None,
-        typer.Option(min=1, help="Stop at this step. By default two passes over the text, up to 1,000."),
+        typer.Option(min=1, help="Stop at this step. By default two passes over the text, up to 2,000."),
     ] = None,
     seconds: Annotated[float | None, typer.Option(help="Stop after this much training in all.")] = None,
     recipe: Annotated[

@@ -21,8 +21,9 @@ from harness.reference.rivals.kneser_ney import unigram
 from .packed import MAGIC, Packed
 from .proposal import IGLA, STANDARD
 
+# docs/igla.md lists the settings that these were measured against.
 TUNED = replace(IGLA, deviations=STANDARD.deviations, attention_scale=STANDARD.attention_scale)
-TUNED_RECIPE = Recipe(batch=2, optimizer="muon", learning_rate=0.02)
+TUNED_RECIPE = Recipe(batch=1, optimizer="muon", learning_rate=0.02)
 
 _UNIGRAM_TOKENS = 10_000_000
 
@@ -80,8 +81,8 @@ def training_tokens(corpus: Corpus, tokenizer: Tokenizer, context: int) -> NDArr
 
 
 def default_steps(tokens: int, tokens_per_step: int) -> int:
-    """Two passes over the text, since further ones overfit it, but at most 1,000 steps."""
-    return min(math.ceil(2 * tokens / tokens_per_step), 1000)
+    """Two passes over the text, since further ones overfit it, but at most 2,000 steps."""
+    return min(math.ceil(2 * tokens / tokens_per_step), 2000)
 
 
 def warm_up(model: Transformer) -> None:
