@@ -7,11 +7,13 @@ from functools import partial
 from itertools import pairwise, product
 from typing import Protocol
 
+import numpy as np
+
 from harness import Curve, Table, artifact, settings, uses_data
 from harness.reference.board import rivals
-from harness.reference.board.codes import Codes
+from harness.reference.board.codes import Codes, Vector
 from harness.reference.board.learner import CHAT, Board, chat_board
-from harness.reference.board.lexicon import Lexicon
+from harness.reference.board.lexicon import LEAST_SCORE, Lexicon
 from harness.reference.board.rules import PROPOSED, RATE, TAU, THRESHOLD, Rule
 from harness.reference.data.dialogue import Dialogue, dialogue
 
@@ -62,12 +64,12 @@ def taught(learner: Learner, pairs: Iterable[Pair]) -> Learner:
     return learner
 
 
-def score(learner: Learner, seed: int, interactions: int | None = MASTERY) -> float:
+def score(learner: Learner, seed: int, interactions: int = MASTERY) -> float:
     """Test accuracy after the start of the seed's stream."""
     return accuracy(taught(learner, data().stream(seed)[:interactions]), data().test)
 
 
-def validated(learner: Learner, interactions: int | None = MASTERY) -> float:
+def validated(learner: Learner, interactions: int = MASTERY) -> float:
     return accuracy(taught(learner, data().stream(0)[:interactions]), data().validation)
 
 
@@ -108,19 +110,23 @@ def sweep() -> dict[Rule, float]:
 
 
 def chat_settings() -> Table:
-    """What the chat's default was chosen from, after a whole pass. It never sees the test split."""
-    boards = {name: make(0) for name, make in BOARDS.items()}
-    boards["chat, always guessing"] = Board(Lexicon(least_score=0), CHAT)
-    boards["chat, without replay"] = Board(Lexicon(), replace(CHAT, replays=0))
-    boards["chat, with τ = 6.18"] = Board(Lexicon(), PROPOSED)
-    boards["softmax errors, uniform replay"] = proposed(0, Rule(tau=math.inf), softmax_errors=True)
-    unanswerable = [(prompt, "") for prompt in data().unanswerable]
-    rows = [[name, validated(board, None), accuracy(board, unanswerable)] for name, board in boards.items()]
-    return Table(["configuration", "validation accuracy, %", "out-of-scope prompts declined, %"], rows)
+    """What the chat's default was chosen from. It never sees the test split."""
+    boards = {name: make(0) for name, make in BOARDS.items()} | {
+        "softmax errors, uniform replay": proposed(0, Rule(tau=math.inf), softmax_errors=True),
+        "chat, without replay": Board(Lexicon(), replace(CHAT, replays=0)),
+        "chat, with τ = 6.18": Board(Lexicon(), PROPOSED),
+        "chat, guessing less": Board(Lexicon(least_score=2 * LEAST_SCORE), CHAT),
+    }
+    found, rows = data(), []
+    for name, board in boards.items():
+        early = validated(board, PARITY)
+        late = accuracy(taught(board, found.stream(0)[PARITY:]), found.validation)
+        rows.append([name, early, late, accuracy(board, [(prompt, "") for prompt in found.unanswerable])])
+    return Table(["configuration", "after 618, %", "after one pass, %", "out of scope, declined, %"], rows)
 
 
 @artifact
-def embeddings() -> dict[str, rivals.Vector]:
+def embeddings() -> dict[str, Vector]:
     found = data()
     prompts = [prompt for prompt, _ in (*found.train, *found.validation, *found.test)]
     return dict(zip(prompts, rivals.embed(prompts), strict=True))
@@ -128,8 +134,6 @@ def embeddings() -> dict[str, rivals.Vector]:
 
 def pretrained_score(seed: int) -> float:
     """Test accuracy of nearest neighbours over the encoder. Their number is chosen on validation."""
-    import numpy as np
-
     vectors, lessons = embeddings(), data().stream(seed)[:MASTERY]
 
     def right(pairs: Sequence[Pair], neighbours: int) -> float:

@@ -171,12 +171,13 @@ def learns_from_nothing(seed: int, rule: Rule = PROPOSED) -> float:
 learns_from_nothing.must_fail(rule=Rule(rate=0))
 
 
-@claim(at_most(0.9), unit="×", source="Φ-Board, principles", tolerance=0.1)
+@claim(at_most(0.9), unit="×", source="Φ-Board, principles", tolerance=0.1, seeds=20, full_only=True)
 def corrections_unlearn_faster(seed: int) -> float:
     """With the factor φ², fewer corrections change a taught answer.
 
     A user teaches a new answer in one phrasing after another, until most test paraphrases get it. The
-    corrections that this takes at factor φ², over those at factor 1, from the same trained board.
+    corrections that this takes at factor φ², over those at factor 1, from the same trained board. Full
+    only, because the factor helps far more on the synthetic facts than on real prompts.
     """
     factors = (rules.CORRECTION_FACTOR, 1)
     golden, even = scenes.relearning(seed, factors)

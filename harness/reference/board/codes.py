@@ -5,6 +5,7 @@ import zlib
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import blas
 
 from .rules import DIMENSIONS
 from .words import words
@@ -62,7 +63,7 @@ class Codes:
         scores = self.matrix @ x
         error = -softmax(scores) if self._softmax else -scores
         error[self.answers.index(answer)] += 1
-        self.matrix += (step * error)[:, None] * x
+        self.matrix = blas.sger(step, x, error, a=self.matrix.T, overwrite_a=True).T  # adds step · error ⊗ x
 
     replay = update
 

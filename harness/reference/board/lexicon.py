@@ -21,7 +21,7 @@ MAX_LESSONS = 250_000
 RIVALS = 4
 SOFTNESS = 0.5  # of the margin
 # The board says that it does not know unless a guess is above both of these.
-LEAST_SCORE = 0.2
+LEAST_SCORE = 0.1
 LEAST_FAMILIARITY = 0.5
 
 # The first answer numbers stand for silence, which always scores 0. They fill the rivals' places.
