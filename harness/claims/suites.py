@@ -22,14 +22,17 @@ class Selection(Struct, frozen=True):
     patterns: list[str]
 
     def covers(self, claim_id: str) -> bool:
-        in_suite = suite_of(claim_id) in self.suites
-        return in_suite and (not self.patterns or any(_matches(claim_id, p) for p in self.patterns))
+        named = not self.patterns or claim_id in self.patterns
+        return suite_of(claim_id) in self.suites and (
+            named or any(_matches(claim_id, p) for p in self.patterns)
+        )
 
     def pick(self, specs: Sequence[Spec]) -> list[Spec]:
         """The specs covered. A pattern that matches nothing is an error."""
+        ids = {spec.id for spec in specs}
         for pattern in self.patterns:
-            if not any(_matches(spec.id, pattern) for spec in specs):
-                raise unknown("id", pattern, [spec.id for spec in specs])
+            if pattern not in ids and not any(_matches(claim_id, pattern) for claim_id in ids):
+                raise unknown("id", pattern, ids)
         return [spec for spec in specs if self.covers(spec.id)]
 
 
@@ -110,6 +113,6 @@ def _installed() -> list[Suite]:
 
 
 def _matches(claim_id: str, pattern: str) -> bool:
-    """By its id or its name, with or without its parameters. Square brackets match themselves."""
+    """By its id or its name, with or without its parameters. Square brackets also match themselves."""
     names = [form for whole in (claim_id, name_of(claim_id)) for form in (whole, whole.partition("[")[0])]
-    return any(fnmatchcase(name, pattern.replace("[", "[[]")) for name in names)
+    return any(fnmatchcase(name, glob) for name in names for glob in {pattern, pattern.replace("[", "[[]")})

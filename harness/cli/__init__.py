@@ -1,6 +1,7 @@
 """The `harness` command. Each public module here is one command, and imports its work only when called."""
 
 import contextlib
+import errno
 import importlib
 import io
 import pkgutil
@@ -10,6 +11,8 @@ import traceback
 from typing import NoReturn
 
 import typer
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _Interrupted(BaseException):
@@ -28,7 +31,8 @@ def main() -> None:
     except _Interrupted as interrupt:
         _leave(128 + interrupt.args[0], " ".join(["interrupted.", *getattr(interrupt, "__notes__", [])]))
     except OSError as error:
-        _leave(2, f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+        _leave(2, ". ".join([cause, *getattr(error, "__notes__", []) * (error.errno in _NO_ROOM)]))
     except ValueError as error:
         _leave(2, str(error))
     except Exception as error:

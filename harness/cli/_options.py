@@ -32,7 +32,7 @@ Text = Annotated[Path | None, typer.Option(metavar="FILE", help="Replaces the te
 Encoding = Annotated[str, typer.Option(help="The encoding of --text.")]
 Shared = Annotated[
     list[Path] | None,
-    typer.Option("--share", metavar="PATH", help="Ignored data to link into both sides. Repeatable."),
+    typer.Option("--share", metavar="PATH", help="Data that claims need and git does not track. Repeatable."),
 ]
 Budget = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="The time for deciding benchmarks.")]
 MarkdownFile = Annotated[

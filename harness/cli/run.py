@@ -29,6 +29,10 @@ def run(
         int | None, typer.Option(min=1, max=256, help="Workers. Default: one per core, up to 8.")
     ] = None,
     timeout: options.Timeout = options.TIMEOUT,
+    memory: Annotated[
+        float | None,
+        typer.Option(min=0.01, metavar="GB", help="The limit for one sample. Default: 80% of the machine's."),
+    ] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Keep what an interrupted run had finished.")
     ] = False,
@@ -37,23 +41,44 @@ def run(
     device: options.Device = "cpu",
     text: options.Text = None,
     encoding: options.Encoding = "utf-8",
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Measure on this Dask cluster, which you must trust."),
+    ] = None,
+    share: options.Shared = None,
 ) -> None:
     """Measure claims, store the record and its reports, and gate on the baseline."""
     from harness.results.plan import Plan
 
     settings = options.checked_settings(profile, seed, device, text, encoding)
-    plan = Plan(suite or [], patterns or [], settings, out, baseline, strict, resume, benchmarks)
-    record, _ = measure(plan, timeout, jobs, as_json=as_json)
+    plan = Plan(
+        suite or [],
+        patterns or [],
+        settings,
+        out,
+        baseline,
+        strict,
+        resume,
+        benchmarks,
+        scheduler,
+        share or [],
+    )
+    record, _ = measure(plan, timeout, jobs, memory and memory * 1e9, as_json=as_json)
     raise typer.Exit(record.gate.exit_code)
 
 
 def measure(
-    plan: "Plan", timeout: float, jobs: int | None = None, *, as_json: bool = False
+    plan: "Plan",
+    timeout: float,
+    jobs: int | None = None,
+    memory: float | None = None,
+    *,
+    as_json: bool = False,
 ) -> tuple["Record", Path]:
     from harness.runner.pool import Pool, default_jobs
     from harness.runner.worker import Launch
 
-    with Pool(Launch(timeout), jobs or default_jobs()) as pool:
+    with Pool(Launch(timeout, memory=memory), jobs or default_jobs()) as pool:
         pool.warm()  # the first worker starts up while the rest is imported
         from harness.reports import phrases, terminal
         from harness.reports.files import render_reports

@@ -17,3 +17,5 @@ class Plan:
     strict: bool = False
     resume: bool = False
     benchmarks: bool = False
+    scheduler: str | None = None
+    shared: Sequence[Path] = ()

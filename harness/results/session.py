@@ -4,6 +4,7 @@ import hashlib
 import shlex
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from harness.runner.cache import settings_key
 from harness.runner.machine import library_versions, this_machine
 from harness.runner.messages import HashCode
 from harness.runner.pool import Pool
-from harness.runner.schedule import run_all
+from harness.runner.schedule import Workers, run_all
 
 from .baselines import find_baseline
 from .gate import apply_gate
@@ -46,14 +47,15 @@ def run_plan(
     journal = Journal(plan.store, run_id, _keys(specs, suites, settings, pool))
     done: dict[str, Result] = dict(journal.resumable()) if plan.resume else {}
     waiting = {spec.id: spec for spec in specs if spec.id not in done}
-    progress(list(waiting), len(specs))
-    for result in run_all(list(waiting.values()), suites, settings, pool):
-        if isinstance(result, ClaimResult):
-            result.reproduce = reproduce_command(result, suites[result.suite], settings)
-            journal.add(anonymous(result))
-        done[result.id] = result
-        del waiting[result.id]
+    with _workers(plan, [suites[name] for name in {spec.suite for spec in specs}], pool) as workers:
         progress(list(waiting), len(specs))
+        for result in run_all(list(waiting.values()), suites, settings, workers):
+            if isinstance(result, ClaimResult):
+                result.reproduce = reproduce_command(result, suites[result.suite], settings)
+                journal.add(anonymous(result))
+            done[result.id] = result
+            del waiting[result.id]
+            progress(list(waiting), len(specs))
 
     results = [done[spec.id] for spec in specs]
     claims = [result for result in results if isinstance(result, ClaimResult)]
@@ -86,6 +88,16 @@ def reproduce_command(spec: Spec, suite: Suite, settings: Settings) -> str:
         if value != getattr(Settings(), name):
             words += [f"--{name}", portable(value) if name == "text" else str(value)]
     return shlex.join(words)
+
+
+def _workers(plan: Plan, suites: Sequence[Suite], pool: Pool) -> AbstractContextManager[Workers]:
+    if plan.scheduler is None:
+        return nullcontext(pool)
+    from harness.runner.bundle import pack
+    from harness.runner.cluster import connect
+
+    shared = [*plan.shared, *map(Path, filter(None, [plan.settings.text]))]
+    return connect(plan.scheduler, pack(Path.cwd(), suites, shared, pool), pool.launch)
 
 
 def _keys(specs: Sequence[Spec], suites: dict[str, Suite], settings: Settings, pool: Pool) -> dict[str, str]:

@@ -17,7 +17,7 @@ from typing import Any
 from harness.claims.declare import code_digest
 
 from .reads import content_hash
-from .sources import imported_names, source_hashes
+from .sources import imported_names, imports_of, source_hashes
 
 _UNPICKLABLE = (pickle.PicklingError, TypeError, AttributeError, ValueError)
 # What Python adds to a class, some of it only once an instance has been pickled or the file has been moved.
@@ -59,7 +59,9 @@ class _Walk:
         if isinstance(value, Path):
             return self.digest(_path_contents(value))
         if isinstance(value, ModuleType):
-            self.modules.add(value.__name__)
+            # `import a.b` binds the name a, through which b is reached.
+            below = (name for name in imports_of(self.home) if name.startswith(f"{value.__name__}."))
+            self.modules.update([value.__name__, *below])
             return value.__name__.encode()
         if isinstance(value, FunctionType | type):
             return self._definition(value)

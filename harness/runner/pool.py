@@ -24,7 +24,7 @@ class Pool:
 
     def __init__(self, launch: Launch, jobs: int = 1) -> None:
         self.jobs = jobs
-        self._launch = launch
+        self.launch = launch
         self._threads = ThreadPoolExecutor(jobs)
         self._lock = threading.Lock()
         self._idle: list[Worker] = []
@@ -84,7 +84,7 @@ class Pool:
             if self._closed:
                 raise CancelledError
             reuse = self._idle and not fresh
-            worker = self._idle.pop() if reuse else Worker(self._launch, one_thread=not fresh)
+            worker = self._idle.pop() if reuse else Worker(self.launch, one_thread=not fresh)
             self._busy.add(worker)
         keep = False
         try:

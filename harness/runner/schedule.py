@@ -2,17 +2,28 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from typing import Protocol
 
 from harness.claims.collect import Suite
 from harness.claims.context import Settings
-from harness.claims.spec import Result, Spec
+from harness.claims.spec import Result, Sample, Spec
 
-from .pool import Pool
+from .messages import Measure
 from .trial import time_benchmark, try_claim
 
 
+class Workers(Protocol):
+    """A local pool or a cluster. `jobs` is how many claims it is given at once."""
+
+    jobs: int
+
+    def together(self, requests: Sequence[Measure]) -> list[Sample]: ...
+    def alone(self, requests: Sequence[Measure]) -> list[Sample]: ...
+    def rest(self) -> None: ...
+
+
 def run_all(
-    specs: Sequence[Spec], suites: Mapping[str, Suite], settings: Settings, pool: Pool
+    specs: Sequence[Spec], suites: Mapping[str, Suite], settings: Settings, pool: Workers
 ) -> Iterator[Result]:
     """Each result as soon as it is known."""
     trials = ThreadPoolExecutor(pool.jobs)

@@ -29,6 +29,8 @@ def source_hashes(modules: Iterable[str], home: str) -> list[tuple[str, str]]:
         if top not in ("harness", home.partition(".")[0]) and (library := _library_hash(top)) is not None:
             hashes[top] = library
             continue
+        if top != "harness" and top != name:  # importing a module runs its packages
+            waiting.append(name.rpartition(".")[0])
         spec = _locate(name)
         if spec and spec.origin and Path(spec.origin).is_file():
             stat = Path(spec.origin).stat()
@@ -50,6 +52,13 @@ def source_files(module: str) -> list[tuple[str, str, str]]:
         and (spec := _locate(name))
         and spec.origin
     ]
+
+
+def imports_of(module: str) -> list[str]:
+    spec = _locate(module)
+    if not (spec and spec.origin and Path(spec.origin).is_file()):
+        return []
+    return _scan(spec.origin, spec.parent, Path(spec.origin).stat().st_mtime_ns)[1]
 
 
 def imported_names(module: str, members: Iterable[str], level: int, package: str | None) -> list[str]:
