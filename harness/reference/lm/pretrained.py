@@ -94,6 +94,8 @@ def load_pretrained(name: str, device: str = "cpu") -> tuple[Pretrained, Subword
 def _folder(name: str) -> Path:
     if Path(name).is_dir():
         return Path(name)
+    if Path(name).is_file():
+        raise ValueError(f"{name} is a file. Name a Hugging Face model, or its folder with config.json.")
     with _failing_as(f"{name} is not a folder here, nor a model that the Hugging Face hub gives"), _quiet():
         return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*"))
 

@@ -1,4 +1,6 @@
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -54,3 +56,12 @@ def test_a_name_reads_back_in_any_case(name):
 def test_a_bad_name_says_what_is_wrong(name, message):
     with pytest.raises(ValueError, match=message):
         parse_format(name)
+
+
+def test_the_manual_is_right():
+    manual = (Path(__file__).parents[3] / "docs/formats.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    exec(example)
+    table = manual.split("## Names")[1].split("##")[0]
+    names = re.findall(r"`(.+?)`", "".join(re.findall(r"^\|.*?\|", table, re.MULTILINE)))
+    assert len({parse_format(name).name for name in names}) == len(names) > 20

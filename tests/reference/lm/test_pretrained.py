@@ -140,6 +140,11 @@ def test_a_bad_folder_gets_one_line(tmp_path, damage, message):
     assert "\n" not in str(raised.value)
 
 
+def test_a_file_is_not_looked_for_on_the_hub():
+    with pytest.raises(ValueError, match="is a file"):
+        load_pretrained(__file__)
+
+
 def test_an_absent_device_and_a_missing_extra_are_named(monkeypatch):
     with pytest.raises(ValueError, match="'cuda:99' is not available"):
         load_pretrained("any", "cuda:99")
