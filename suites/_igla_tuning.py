@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from statistics import fmean
 
 from harness import Curve, artifact
 from harness.reference.golden import ALPHA_PHI
@@ -21,7 +22,8 @@ BASE = Recipe(steps=300, batch=4, seed=TUNING_SEED)
 
 # Where each optimiser's search starts. Every rate tried is α_φ times a power of two.
 FIRST_RATES: dict[Optimizer, float] = {"adamw": ALPHA_PHI / 32, "sgd": ALPHA_PHI * 4, "muon": ALPHA_PHI / 4}
-MOST_RATES = 6
+MOST_MOVES = 5
+CAREFUL_SEEDS = 3
 
 Sweep = dict[float, float]
 
@@ -31,10 +33,10 @@ def at_rate(recipe: Recipe, rate: float) -> Recipe:
     return replace(recipe, learning_rate=rate, adam_rate=rate / 2)
 
 
-def climb(loss_at: Callable[[float], float], first: float) -> Sweep:
-    """Losses by rate, doubling or halving from `first` until the best has a worse rate on each side."""
-    losses = {first: loss_at(first)}
-    while len(losses) < MOST_RATES:
+def climb(loss_at: Callable[[float], float], *first: float) -> Sweep:
+    """Losses by rate, doubling or halving from the `first` ones until the best has a worse on each side."""
+    losses = {rate: loss_at(rate) for rate in first}
+    for _ in range(MOST_MOVES):
         untried = [rate for rate in (best(losses) / 2, best(losses) * 2) if rate not in losses]
         if not untried:
             break
@@ -51,6 +53,20 @@ def best(losses: Sweep) -> float:
 def sweep(architecture: Architecture, recipe: Recipe) -> Sweep:
     """Development loss by peak rate, starting from the recipe's own."""
     return climb(lambda rate: dev_loss(architecture, at_rate(recipe, rate)), recipe.learning_rate)
+
+
+@artifact
+def careful_sweep(recipe: Recipe) -> Sweep:
+    """A sweep that also holds α_φ and its two neighbours, each loss the mean of several seeds.
+
+    One seed will not do here: under SGD the seed moves the loss as much as doubling the rate does.
+    """
+
+    def mean_loss(rate: float) -> float:
+        seeds = (TUNING_SEED - n for n in range(CAREFUL_SEEDS))
+        return fmean(dev_loss(SMALL, replace(at_rate(recipe, rate), seed=seed)) for seed in seeds)
+
+    return climb(mean_loss, best(sweep(SMALL, recipe)), ALPHA_PHI / 2, ALPHA_PHI, ALPHA_PHI * 2)
 
 
 def dev_loss(architecture: Architecture, recipe: Recipe) -> float:

@@ -77,25 +77,30 @@ def learning_rate(seed: int) -> float:
 
     Test loss at α_φ minus that at the best other rate of a sweep in factors of two, in a two-layer byte model
     with warm-up and cosine decay. The proposal names no optimiser, so this takes the one, of AdamW, SGD with
-    momentum and Muon, under which α_φ trails least on the development split. The best rate moves with the
-    optimiser, the batch and the length of the run, so a pass would not make α_φ a constant of training. Under
-    Muon, AdamW trains the embedding and the norms at half the rate.
+    momentum and Muon, under which α_φ trails least on the development split. One seed finds the likely one,
+    and a sweep of three seeds must confirm it. Under Muon, AdamW trains the embedding and the norms at half
+    the rate. The best rate moves with the optimiser, the batch and the length of the run, so a pass would not
+    make α_φ a constant of training.
     """
     from ._igla_arms import OPTIMIZER_NAMES, Arm, excess_loss
-    from ._igla_tuning import SMALL, best, dev_loss, optimizer_sweeps, sweep_curve, under
+    from ._igla_tuning import CAREFUL_SEEDS, SMALL, best, careful_sweep, dev_loss, sweep, sweep_curve, under
 
-    sweeps = optimizer_sweeps()
-    rivals, gaps = {}, {}
-    for optimizer, losses in sweeps.items():
-        losses.pop(ALPHA_PHI, None)
-        rivals[optimizer] = best(losses)
-        losses[ALPHA_PHI] = dev_loss(SMALL, under(optimizer, ALPHA_PHI))
-        gaps[optimizer] = losses[ALPHA_PHI] - losses[rivals[optimizer]]
-    kindest = min(gaps, key=gaps.__getitem__)
+    sweeps = {
+        o: sweep(SMALL, under(o)) | {ALPHA_PHI: dev_loss(SMALL, under(o, ALPHA_PHI))} for o in OPTIMIZER_NAMES
+    }
+    seeds = dict.fromkeys(sweeps, 1)
+    while True:
+        rivals = {o: best({r: loss for r, loss in sweeps[o].items() if r != ALPHA_PHI}) for o in sweeps}
+        gaps = {o: sweeps[o][ALPHA_PHI] - sweeps[o][rivals[o]] for o in sweeps}
+        kindest = min(gaps, key=gaps.__getitem__)
+        if seeds[kindest] == CAREFUL_SEEDS:
+            break
+        sweeps[kindest], seeds[kindest] = careful_sweep(under(kindest)), CAREFUL_SEEDS
     rows = [
-        [OPTIMIZER_NAMES[o], rivals[o], sweeps[o][rivals[o]], sweeps[o][ALPHA_PHI], gaps[o]] for o in gaps
+        [name, seeds[o], rivals[o], sweeps[o][rivals[o]], sweeps[o][ALPHA_PHI], gaps[o]]
+        for o, name in OPTIMIZER_NAMES.items()
     ]
-    columns = ["optimiser", "best other rate", "its loss", "loss at α_φ", "difference"]
+    columns = ["optimiser", "seeds", "best other rate", "its loss", "loss at α_φ", "difference"]
     evidence("on the development split", Table(columns, rows))
     evidence("sweeps", sweep_curve({OPTIMIZER_NAMES[name]: losses for name, losses in sweeps.items()}))
     evidence("kindest optimiser", OPTIMIZER_NAMES[kindest])

@@ -26,7 +26,7 @@ HELPS = at_least(0.005)  # Parameter Golf's margin for a new record
 WITH_SELF = (0, *FIBONACCI_DISTANCES)
 
 # Every seed is two trainings, and float32 rounding moves their losses between machines.
-ablation = partial(claim, unit="nats", tolerance=0.02, implied=True, full_only=True)
+ablation = partial(claim, unit="nats", seeds=5, tolerance=0.02, implied=True, full_only=True)
 
 
 def _seen(distances: tuple[int, ...]) -> int:

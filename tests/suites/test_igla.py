@@ -37,7 +37,7 @@ def measure(folder, monkeypatch):
         monkeypatch.setattr(module, "SMALL", replace(module.SMALL, **tiny))
         monkeypatch.setattr(module, "STRIDE", tiny["context"])
     monkeypatch.setattr(arms, "SMALL_IGLA", replace(arms.SMALL_IGLA, **tiny))
-    monkeypatch.setattr(_igla_tuning, "MOST_RATES", 2)
+    monkeypatch.setattr(_igla_tuning, "MOST_MOVES", 1)
 
     def measure(claim, **fields):
         base = replace(_igla_tuning.BASE, steps=3, batch=1, warmup=1, **fields)
@@ -63,13 +63,13 @@ def test_the_counted_claims_match_counts_made_another_way():
 
 @pytest.mark.parametrize("lowest", [1 / 8, 1 / 2, 1, 2, 8])
 def test_the_search_ends_with_a_worse_rate_on_each_side_of_the_best(lowest):
-    losses = _igla_tuning.climb(lambda rate: math.log(rate / lowest) ** 2, first=1)
+    losses = _igla_tuning.climb(lambda rate: math.log(rate / lowest) ** 2, 1)
     assert _igla_tuning.best(losses) == lowest
     assert {lowest / 2, lowest * 2} <= losses.keys()
 
 
 def test_the_search_backs_away_from_rates_that_diverge():
-    losses = _igla_tuning.climb(lambda rate: 5.5 if rate > 0.3 else 2 - rate, first=1)
+    losses = _igla_tuning.climb(lambda rate: 5.5 if rate > 0.3 else 2 - rate, 1)
     assert _igla_tuning.best(losses) == 1 / 4
 
 
@@ -105,7 +105,11 @@ def test_an_ablation_changes_one_thing_and_tunes_both_sides(measure, monkeypatch
 
 def test_alpha_is_judged_under_the_optimiser_where_it_trails_least(measure):
     measured, notes = measure(closures.learning_rate)
-    kindest, best_rate, *_ = min(notes.evidence["on the development split"].rows, key=lambda row: row[-1])
+    kindest, seeds, best_rate, *_ = min(
+        notes.evidence["on the development split"].rows, key=lambda row: row[-1]
+    )
+    assert seeds == 3
+    assert {ALPHA_PHI / 2, ALPHA_PHI, ALPHA_PHI * 2} <= dict(notes.evidence["sweeps"].series[kindest]).keys()
     rival, proposed = notes.evidence["first seed"].rows
     assert (rival[1:3], proposed[1:3]) == ([kindest, best_rate], [kindest, ALPHA_PHI])
     assert measured == proposed[-1] - rival[-1] != 0
