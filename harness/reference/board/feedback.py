@@ -17,57 +17,57 @@ class Remark(NamedTuple):
     answer: str = ""
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text.replace("'", "['’]?").replace(" ", r"\s++"), re.IGNORECASE | re.DOTALL)
+def _pattern(*parts: str) -> re.Pattern[str]:
+    """A pattern in which case, apostrophes and the width of a space do not matter."""
+    return re.compile("".join(parts).replace("'", "['’]?").replace(" ", r"\s+"), re.IGNORECASE | re.DOTALL)
 
 
-_PAUSE = r"[\s,.;:!…–—-]"
+_PAUSE = r"(?:[\s,.;:!…–—]|-(?!\d))"
 _THAT_IS = r"(?:(?:that|it|this)(?:'s| is| was)|you(?:'re| are| were)|(?:that|your|the) answer (?:is|was))"
 _MISTAKEN = r"(?:wrong|incorrect|false|mistaken|not (?:quite )?(?:right|correct|true|it))"
-_DENIAL = (
-    rf"(?:no+|nope|nah|not (?:quite|exactly|really)|(?:{_THAT_IS} )?{_MISTAKEN}(?: answer)?"
-    r"|(?:that|it|this) isn't (?:right|correct|true|it)|you got (?:that|it) wrong)"
+_DENIAL = _pattern(
+    rf"(?:no+|nope|nah|not (?:quite|exactly|really)|(?:{_THAT_IS} )?{_MISTAKEN}(?: answer)?",
+    r"|(?:that|it|this) isn't (?:right|correct|true|it)|you got (?:that|it) wrong",
+    rf"|(?:it|that)(?: isn't|(?:'s| is) not)(?=[,.;!]|$))(?:{_PAUSE}+|$)",
 )
-_FILLER = r"(?:actually|sorry|oops|oh|well|hmm+|um+|ok(?:ay)?|but|close|almost|i think|please)"
-_OPENING = _pattern(rf"(?:(?:({_DENIAL})|{_FILLER})(?:{_PAUSE}++|$)){{0,5}}+")
+_FILLER = _pattern(rf"(?:actually|sorry|oops|oh|well|hmm+|um+|ok(?:ay)?|but|close|almost|i think){_PAUSE}+")
+_MOST_OPENERS = 6
 
-_IS = r"(?:is|was|(?:should|would) (?:be|have been)|should've been)(?: actually)?"
-_SHOULD_SAY = (
-    r"you(?: should(?: have|'ve| of)?| ought to(?: have)?|(?: were| are|'re) (?:supposed|meant) to)"
-    r" (?:said|say|answer(?:ed)?|repl(?:y|ied)|respond(?:ed)?)(?: with)?"
-)
-_THEN = r"(?:\s*+[:=,]\s*+|\s++(?:[–—-]\s++)?|$)"
+_IS = r"(?:'s| is| was| (?:should|would) (?:be|have been)| should've been)(?: actually)?"
+_THEN = r"(?:\s*[:,] |:| (?:[–—] )?|$)"
 # These leave no doubt, even without a "No".
 _PLAIN_LEAD = _pattern(
-    rf"(?:(?:the )?(?:correct|right|proper|real|actual) (?:answer|reply|response)(?: {_IS}|(?=\s*+[:=]))"
-    rf"|(?:the|your) answer {_IS}|{_SHOULD_SAY}|correction(?=\s*+:)){_THEN}"
+    rf"(?:(?:the )?(?:correct|right|proper|real|actual) (?:answer|reply|response)(?:{_IS}|(?=\s*:))",
+    rf"|(?:the|your(?= answer should)) answer{_IS}|correction(?=\s*:)",
+    r"|you(?: should(?: have|'ve| of)?| ought to(?: have)?|(?: were| are|'re) (?:supposed|meant) to)",
+    rf" (?:said|say|answer(?:ed)?|repl(?:y|ied)|respond(?:ed)?)(?: with)?){_THEN}",
 )
+# These need a "No" and a pause before them.
 _DENIED_LEAD = _pattern(
-    rf"(?:(?:(?:the|your) )?(?:answer|reply|response)(?: {_IS}|(?=\s*+:))|the (?:correct|right) one {_IS}"
-    rf"|(?:it|that) should (?:say|have said|read)|(?:just |next time,? )?(?:say|(?:answer|reply) with))"
-    + _THEN
+    rf"(?:(?:(?:the|your) )?(?:answer|reply|response)(?:{_IS}|(?=\s*:))|the (?:correct|right) one{_IS}",
+    r"|(?:it|that) should (?:say|have said|read)|(?:just |next time,? )?(?:say|(?:answer|reply) with))",
+    _THEN,
 )
-_LOOSE_LEAD = _pattern(
-    rf"(?:(?:it|that)(?:'s(?: actually)?| {_IS})|they(?:'re| are)|should (?:be|have been)){_THEN}"
-)
-# What follows "No, it's" when the user is only talking.
+# These may as well begin small talk.
+_LOOSE_LEAD = _pattern(rf"(?:(?:it|that){_IS}|they(?:'re| are)|should (?:be|have been)|i meant){_THEN}")
+_TAIL = _pattern(r"(?<=\S) (?:is|was) (?:the (?:(?:correct|right) )?answer|correct)[.!]?$")
 _SMALL_TALK = _pattern(
-    r"(?:not|never|no|ok(?:ay)?|fine|good|great|al(?:l )?right|right|correct|enough|all|just|too|so|very"
-    r"|nothing|what|why|how|because|my|your|me|(?:a|the) (?:lie|problem)|going|getting|raining|time"
-    r"|thanks?|please|sorry|sir|way|i|wait|stop|cancel|false|wrong|untrue|inaccurate)\b(?!-)"
+    r"(?:not|never|no|ok(?:ay)?|fine|good|great|al(?:l )?right|right|correct|enough|all|just|too|so|very",
+    r"|nothing|what|why|how|because|my|your|me|(?:a|the) (?:lie|problem)|going|getting|raining|time",
+    r"|it|thanks?|please|sorry|sir|way|i|wait|stop|cancel|false|wrong|untrue|inaccurate|really|don't|again",
+    r"|that|this|fake|invalid)\b(?!-)",
 )
-_NAME = re.compile(r"[-+$€£]?\d\S*|[A-ZÀ-Þ][\w.-]*(?: [A-ZÀ-Þ][\w.-]*){0,2}!?")
+_NAME = re.compile(r"[^\s?]+|[A-ZÀ-Þ][\w.-]*(?: [A-ZÀ-Þ][\w.-]*){1,2}")
 _QUOTED = re.compile(r"""(?:"([^"]+)"|'(.+)'|“([^”]+)”|‘(.+)’|«([^»]+)»)[.!]?""", re.DOTALL)
 
-_COMPLIMENT = (
-    r"(?:yes|yep|yeah|yup|exactly|precisely|indeed|bingo|bravo|spot on|well done|nailed it"
-    r"|you got it(?: right)?"
-    r"|thanks(?: a lot| so much)?|thank you(?: (?:very|so) much)?|that's (?:it|the one)|it is|👍.?|✅"
-    rf"|(?:{_THAT_IS} )?(?:(?:absolutely|exactly|quite|very|the|a) )?"
-    r"(?:right|correct|true|good|great|perfect|excellent|nice|awesome|brilliant)"
-    r"(?: (?:answer|job|work|one|bot))?)"
+_PRAISE = _pattern(
+    r"(?:(?:ok(?:ay)?|oh|ah),? )?(?:(?:yes|yep|yeah|yup|exactly|precisely|indeed|bingo|bravo|spot on",
+    r"|well done|nailed it|you got it(?: right)?|thanks(?: a lot| so much)?|👍.?|✅",
+    r"|thank you(?: (?:very|so) much)?",
+    rf"|that's (?:it|the one)|(?!^)it is|(?:{_THAT_IS} )?(?:(?:absolutely|exactly|quite|very|the|a) )?",
+    r"(?:right|correct|true|good|great|perfect|excellent|nice|awesome|brilliant|helpful)",
+    rf"(?: (?:answer|job|work|one|bot))?)(?:{_PAUSE}+|$|(?<=👍))){{1,4}}",
 )
-_PRAISE = _pattern(rf"(?:{_COMPLIMENT}(?:{_PAUSE}++|$|(?<=👍))){{1,4}}")
 
 
 def remark(line: str, last_reply: str = "") -> Remark | None:
@@ -75,42 +75,57 @@ def remark(line: str, last_reply: str = "") -> Remark | None:
     line = line.strip()
     if _PRAISE.fullmatch(line):
         return Remark(Feedback.PRAISE)
-    opening = _OPENING.match(line)
-    assert opening  # it may be empty
-    denied, rest = bool(opening[1]), line[opening.end() :]
-    # "No it's Paris" corrects, but "No answer is perfect" and "No 5" do not.
-    paused = bool(re.search(r"[^\w\s]\s*$", opening[0]))
-    doubted = denied or "actually" in opening[0].lower()
-    if lead := _PLAIN_LEAD.match(rest):
-        if not re.match(r"(?i)no\s+(?:correct|right|proper|real|actual)\s", line) or ":" in lead[0]:
-            return _correction(rest[lead.end() :], last_reply)
-    elif denied and (paused or rest.lower().startswith("the ")) and (lead := _DENIED_LEAD.match(rest)):
-        return _correction(rest[lead.end() :], last_reply)
-    elif doubted and (lead := _LOOSE_LEAD.match(rest)):
-        answer = rest[lead.end() :]
-        if contrast := re.match(
-            rf"(?i)not {re.escape(last_reply)}(?:,? but|[,;.] it['’]?s|[,;.] it is) ", answer
-        ):
-            return _correction(answer[contrast.end() :], last_reply)
-        if not _SMALL_TALK.match(answer) and not answer.endswith("?"):
-            return _correction(answer, last_reply)
-    elif (
-        denied
-        and paused
-        and (_QUOTED.fullmatch(rest) or (_NAME.fullmatch(rest) and not _SMALL_TALK.match(rest)))
-    ):
-        return _correction(rest, last_reply)
-    return Remark(Feedback.CORRECTION) if denied and not rest else None
+    rest, denied = line, False
+    for _ in range(_MOST_OPENERS):
+        if opener := _DENIAL.match(rest) or _FILLER.match(rest):
+            rest, denied = rest[opener.end() :], denied or opener.re is _DENIAL
+    opening = line.removesuffix(rest).strip().lower()
+    said = _answer(rest, opening, denied, last_reply)
+    return None if said is None else Remark(Feedback.CORRECTION, _bare(said, last_reply))
 
 
-def _correction(said: str, last_reply: str) -> Remark:
+def _answer(rest: str, opening: str, denied: bool, last_reply: str) -> str | None:
+    """What follows the opening and its lead-in, if together they make a correction."""
+    if not rest:
+        return "" if denied else None
+    if opening == "no" and _pattern(r"(?:(?:correct|right|real) )?(?:answer|reply|response) ").match(rest):
+        return None  # "No correct answer is known"
+    paused = denied and not opening[-1].isalpha()
+    rest = _past_contrast(rest, last_reply) if denied else rest
+    if lead := _PLAIN_LEAD.match(rest) or (paused and _DENIED_LEAD.match(rest)):
+        return None if rest.endswith("?") and not denied else rest[lead.end() :]
+    if (denied or "actually" in opening) and (lead := _LOOSE_LEAD.match(rest)):
+        said = rest[lead.end() :]
+    elif paused and (tail := _TAIL.search(rest)):
+        said = rest[: tail.start()]
+    elif paused and (_QUOTED.fullmatch(rest) or _NAME.fullmatch(rest)):
+        said = rest
+    else:
+        return None
+    return None if _SMALL_TALK.match(said) or said.endswith("?") else said
+
+
+def _past_contrast(rest: str, last_reply: str) -> str:
+    """Shorten "it's not Paris, it's Lima" and "not Paris but Lima" to "it's Lima"."""
+    start = _pattern(r"(?:it(?:'s| is) )?not ").match(rest)
+    if not (start and last_reply and rest[start.end() :].lower().startswith(last_reply.lower())):
+        return rest
+    after = rest[start.end() + len(last_reply) :]
+    turn = _pattern(r",? but |[,;.] (?:it(?:'s| is) )?").match(after)
+    return f"it's {after[turn.end() :]}" if turn else rest
+
+
+def _bare(said: str, last_reply: str) -> str:
     """The answer without what belongs to the sentence around it. Inside quotes it is kept as it is."""
-    answer = re.sub(rf"(?i)(?:, not [\"']?{re.escape(last_reply)}[\"']?|(?<=\S),? instead)[.!]?$", "", said)
+    answer = said.strip()
+    for ending in (f", not {last_reply}", f', not "{last_reply}"', ", instead", " instead"):
+        if answer.rstrip(".!").lower().endswith(ending.lower()):
+            answer = answer.rstrip(".!")[: -len(ending)]
     if quoted := _QUOTED.fullmatch(answer):
         inside = next(group for group in quoted.groups() if group)
-        if not re.search(r"'\s.*\s'", inside):  # 'this' or 'that'
-            return Remark(Feedback.CORRECTION, inside.strip())
+        if not re.search(r"'\s[^']*\s'", inside):  # 'this' or 'that'
+            return inside.strip()
     # A last full stop stays after an abbreviation, an ellipsis or another sentence.
-    if answer.endswith(".") and not re.search(r"\.\w?\.$|[.!?]\s+[A-Z]\w*\s", answer):
-        answer = answer[:-1]
-    return Remark(Feedback.CORRECTION, answer.strip())
+    if len(answer) > 1 and not re.search(r"\.\w?\.$|[.!?] [A-Z]\w* ", answer):
+        answer = answer.removesuffix(".").rstrip()
+    return "" if answer.lower() == f"not {last_reply}".lower() else answer
