@@ -95,9 +95,7 @@ class Page:
         item = self.raw(claim_id, title)
         if not isinstance(item, Table | Curve):
             return markdown.escape(phrases.number(item))
-        claim = self.claim(claim_id)
-        titles = [name for name, found in claim.evidence.items() if isinstance(found, Table | Curve)]
-        _, header, rows = list(phrases.evidence_tables(claim))[titles.index(title)]
+        _, header, rows = phrases.text_table(title, item)
         return markdown.table(header, rows)
 
     def column(self, claim_id: str, title: str, name: str) -> dict[Any, Any]:
