@@ -1,8 +1,9 @@
 """The transformer that the Zeckendorf methods learn from and are measured against.
 
-Its positions are sines and cosines of residues modulo Fibonacci numbers, as in the proposal. Its recipe is
-fixed, so it trains on the development text too, as does every method and rival once that is tuned.
+Its recipe is fixed, so it trains on the development text too, as does every method and rival once tuned.
 """
+
+from dataclasses import replace
 
 from harness import settings
 from harness.claims.declare import MAX_SEEDS
@@ -10,6 +11,7 @@ from harness.reference.lm.architecture import Architecture
 from harness.reference.lm.protocol import Tokens
 from harness.reference.lm.recipe import Recipe
 from harness.reference.lm.transformer import count_parameters
+from harness.reference.substrate.trie_teacher import TEACHER, TEACHER_RECIPE
 
 from ._data import text
 from ._training import BYTES, Trained, trained
@@ -18,14 +20,12 @@ TEACHERS = 3  # the seed cap of every claim that needs one
 
 
 def teacher_architecture() -> Architecture:
-    return Architecture(context=128 if settings().profile == "full" else 64, positions="residues")
+    return TEACHER if settings().profile == "full" else replace(TEACHER, context=64)
 
 
 def teacher_recipe(seed: int) -> Recipe:
-    steps, batch, warmup = (1500, 32, 50) if settings().profile == "full" else (200, 16, 10)
-    return Recipe(
-        steps, batch=batch, optimizer="muon", learning_rate=0.02, warmup=warmup, weight_decay=0.1, seed=seed
-    )
+    recipe = replace(TEACHER_RECIPE, seed=seed)
+    return recipe if settings().profile == "full" else replace(recipe, steps=200, batch=16, warmup=10)
 
 
 def teacher(seed: int) -> Trained:

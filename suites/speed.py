@@ -214,3 +214,16 @@ def igla_decoding() -> float:
     from ._model_speed import decoding_speedup
 
     return decoding_speedup()
+
+
+@promise(at_least(2))
+def trie_scoring() -> float:
+    """The trie scores at least twice as many tokens a second as KenLM's character 5-gram.
+
+    The test text in one call, on one thread each. The trie is the one at a tenth of its teacher's size, and
+    starts from the string. KenLM has its default probing tables, and gets the tokens already spelt as words.
+    Both totals must first match the scorer's. The evidence has short texts too.
+    """
+    from ._trie_speed import scoring_speedup
+
+    return scoring_speedup(_peer("kenlm"))

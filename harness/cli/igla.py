@@ -128,19 +128,14 @@ def generate(
     from harness.reference.igla import sampling
     from harness.reference.igla.decoder import Decoder
     from harness.reference.igla.packed import Packed
-    from harness.reports.plain import printable
 
-    choice = sampling.Sampling(temperature, top_k, seed)
-    if any("\ud800" <= character <= "\udfff" for character in prompt):
-        raise ValueError("--prompt holds bytes that are not text in this terminal's encoding")
-    packed = Packed.load(model)
+    from ._continuation import print_continuation
+
+    choice, packed = sampling.Sampling(temperature, top_k, seed), Packed.load(model)
     decoder, code = Decoder(packed), packed.tokenizer
-    start = [code.start, *code.encode(prompt.replace("\r\n", "\n"))]
-    show = printable if sys.stdout.isatty() else str
-    print(show(prompt), end="")
-    for piece in sampling.spell(code, sampling.generate(decoder, start, tokens, choice, code.vocab_size)):
-        print(show(piece), end="", flush=True)
-    print()
+    print_continuation(
+        code, prompt, lambda start: sampling.generate(decoder, start, tokens, choice, code.vocab_size)
+    )
 
 
 @contextmanager

@@ -13,7 +13,7 @@ class Sorted(Protocol):
 
 
 def fibonacci_search(items: Sorted, key: Any, start: int, stop: int) -> tuple[int, int]:
-    """Search `items[start:stop]`, splitting it at Fibonacci numbers. It also compiles under numba."""
+    """Search `items[start:stop]`, splitting it at Fibonacci numbers."""
     step, span = 1, 1  # neighbouring Fibonacci numbers; fewer than `span` places remain in question
     while span <= stop - start:
         step, span = span, step + span

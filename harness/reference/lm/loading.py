@@ -26,6 +26,11 @@ def load_model(name: str, device: str = "cpu") -> tuple[LanguageModel, Tokenizer
 
         packed = Packed.load(name)
         return packed.unpack(device), packed.tokenizer
+    if start.startswith(b"ZECKTRIE"):
+        from harness.reference.substrate.trie import Trie
+
+        trie = Trie.load(name)
+        return trie, trie.tokenizer
     raise ValueError(
         f"{name} is not a model file that Claim Harness wrote. For Hugging Face, name the folder."
     )
