@@ -73,9 +73,8 @@ def _resolve(name: str, project: Path) -> list[Suite]:
     own = own_suites(project)
     if name == "all":
         return own or _installed()
-    for candidates in (lambda: own, _installed):
-        if named := [suite for suite in candidates() if suite.name == name]:
-            return named
+    if named := [s for s in own if s.name == name] or [s for s in _installed() if s.name == name]:
+        return named
     path = (project / Path(name).expanduser()).resolve()
     if path.is_dir():
         if inside := _in_folder(path / "suites") or _in_folder(path):

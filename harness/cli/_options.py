@@ -57,4 +57,4 @@ def checked_settings(profile: Profile, seed: int, device: str, text: Path | None
         from harness.reference.lm.training import find_device
 
         find_device(device)
-    return Settings(profile, seed, device, text and str(text), encoding)
+    return Settings(profile, seed, device, str(text) if text else None, encoding)

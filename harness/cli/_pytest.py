@@ -26,7 +26,7 @@ from . import _options as options
 
 
 class Claims:
-    """The plugin. A suite is a file in a folder named suites, or a .py file named outright that is no test."""
+    """The plugin. A suite is a .py file that is no test, and is named outright or lies in suites/."""
 
     def __init__(self, config: pytest.Config) -> None:
         self.config, self.project = config, config.invocation_params.dir
@@ -122,7 +122,8 @@ class ClaimTest(pytest.Item):
             )
         record = self.run.record_for(self)
         claim = next(claim for claim in record.claims if claim.id == self.claim_id)
-        told = f"{claim.verdict}: claimed {phrases.claimed(claim)}, measured {phrases.measured(claim, claim.target)}"
+        measured = phrases.measured(claim, claim.target)
+        told = f"{claim.verdict}: claimed {phrases.claimed(claim)}, measured {measured}"
         self.user_properties += [("verdict", claim.verdict), ("value", claim.value)]
         if blocks := [
             f"{f.status}: {f.detail}" for f in record.gate.findings if f.id == claim.id and f.blocks

@@ -20,6 +20,8 @@ class Key(NamedTuple):
 
 class Point(NamedTuple):
     value: float | None
+    samples: list[float]
+    seeds: list[int]
     started: datetime
     identity: tuple[str, tuple[tuple[str, str], ...]]
 
@@ -60,7 +62,8 @@ def gather(records: Iterable[Record], commits: dict[str, int]) -> History:
             if result.id in skipped:
                 continue
             key = Key(result.id, run.profile, result.machine or ANY_MACHINE)
-            point = Point(None if result.id in broken else result.value, started, _identity(result))
+            value = None if result.id in broken else result.value
+            point = Point(value, result.samples, result.seeds, started, _identity(result))
             found.setdefault(key, []).append((run.commit, point))
             rank = (point.value is not None, commits[run.commit], started)
             if key not in newest or rank > newest[key][0]:

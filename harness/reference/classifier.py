@@ -28,7 +28,7 @@ class Classifier:
     ) -> NDArray[np.float64]:
         """With `activations`, the input and each layer's output are rounded too. Sums stay in float32."""
         store = activations.round if activations else np.asarray
-        signal: Floats = store(images / np.float32(255))
+        signal: Floats = store(images.astype(np.float32) / 255)
         for start in range(0, len(self.parameters), 2):
             weights, biases = self.parameters[start : start + 2]
             signal = store((np.maximum(signal, 0) if start else signal) @ weights + biases)
@@ -63,8 +63,9 @@ def train_classifier(digits: Digits, seed: int) -> Classifier:
         optimizer = torch.optim.Adam(network.parameters(), lr=1e-3, fused=True)
         images, labels = torch.tensor(digits.train_images), torch.tensor(digits.train_labels).long()
         for _ in range(8):
-            for batch in torch.randperm(len(labels)).split(128):
+            for batch in torch.split(torch.randperm(len(labels)), 128):
                 optimizer.zero_grad()
-                torch.nn.functional.cross_entropy(network(images[batch] / 255), labels[batch]).backward()  # type: ignore[no-untyped-call]
+                loss = torch.nn.functional.cross_entropy(network(images[batch] / 255), labels[batch])
+                torch.autograd.backward(loss)
                 optimizer.step()
     return Classifier(tuple(values.detach().numpy().T.copy() for values in network.parameters()))

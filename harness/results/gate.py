@@ -8,8 +8,8 @@ from harness.claims.spec import ClaimResult, Measured
 from harness.claims.suites import Selection
 
 from .baselines import Accepted
-from .changes import Comparison, compare_stored
-from .record import Finding, Gate
+from .changes import compare_stored
+from .record import Comparison, Finding, Gate
 
 _DECIDED = ("pass", "fail")
 _NAMED_IN_SUMMARY = 3

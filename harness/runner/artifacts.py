@@ -25,6 +25,7 @@ def artifact(build: Callable[P, T]) -> Callable[P, T]:
 
         call = inspect.signature(build).bind(*args, **kwargs)
         call.apply_defaults()
-        return fetch(build, call)
+        value: T = fetch(build, call)
+        return value
 
     return cached

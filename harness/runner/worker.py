@@ -171,7 +171,7 @@ class Worker:
         with contextlib.suppress(psutil.TimeoutExpired):
             self._process.wait(1)
         self.kill()
-        code = self._process.wait()
+        code = self._process.wait() or 0
         how = (
             f"was ended by a signal ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
         )

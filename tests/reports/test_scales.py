@@ -2,6 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from harness import Curve
+from harness.claims.notes import storable
+from harness.reports import markdown, phrases, plots
 from harness.reports.scales import fitted
 
 
@@ -33,3 +36,20 @@ def test_any_values_keep_their_order_and_ticks_lie_where_they_say(values):
     assert 1 <= len(ticks) <= 8
     for at, label in ticks:
         assert at == scale.place(float(label.replace(",", "")))
+
+
+CELLS = st.floats() | st.integers() | st.sampled_from([None, "a", "", 0, 10**400])
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.dictionaries(st.sampled_from("abc"), st.lists(st.tuples(CELLS, CELLS), max_size=4)))
+def test_every_point_of_any_curve_is_drawn_or_counted(series):
+    curve = storable(Curve("x", "y", series))
+    _, header, rows = phrases.text_table("", curve)
+    assert len(rows) >= max(map(len, series.values()), default=0)
+    assert markdown.table(header, rows).count("\n") == len(rows) + 1
+    if chart := plots.chart(curve):
+        assert sum(line.path.count(",") for line in chart.lines) + chart.left_out == sum(
+            map(len, series.values())
+        )
+        assert all(0 < at < 100 for line in chart.lines for point in line.markers for at in point)

@@ -55,7 +55,9 @@ def _write_loop(
 write_loop: Any = intrinsic(prefer_literal=True)(_write_loop)
 
 
-def compile_cached(function: Callable[..., None], name: str, signature: Any = None, parallel: bool = False) -> Any:
+def compile_cached(
+    function: Callable[..., None], name: str, signature: Any = None, parallel: bool = False
+) -> Any:
     """Compile under a cache name that changes with this package's source."""
     function.__qualname__ = f"{name}_{_SOURCES.hexdigest()[:8]}"
     return numba.njit(signature, cache=True, nogil=True, parallel=parallel)(function)
