@@ -72,7 +72,7 @@ class _Generated(torch.nn.Module):
 @artifact
 def generated_traffic() -> tuple[Traffic, float]:
     """With the processor seconds that the step takes."""
-    model, started = _Generated(), time.process_time()
+    model, started = _Generated().eval(), time.process_time()
     model()
     seconds = time.process_time() - started
     return bytes_per_token(model), seconds
