@@ -114,7 +114,8 @@ def decoding_is_memory_bound() -> float:
 def flops_are_the_wrong_axis() -> float:
     """Five times less arithmetic over the same bytes makes that product no faster.
 
-    One float32 kernel multiplies every column, or a fifth of them while it still reads the rest.
+    One float32 kernel multiplies every column, or a fifth of them while it still reads the rest. The
+    evidence has a plain read too, which bounds what any cut in arithmetic could gain.
     """
     block, (vector,) = normal(), normal(1)
     matrix, fifth = repeated(block), vector[: len(vector) // 5]
@@ -123,12 +124,12 @@ def flops_are_the_wrong_axis() -> float:
     require_product(less()[0], block[:, : len(fifth)], fifth)
     unused = np.bitwise_xor.reduce(block[:, len(fifth) :].view(np.uint32), axis=1)
     require((less()[1].reshape(-1, len(block)) == unused).all(), "the kernel did not read every byte")
-    times = race(whole=whole, less=less)
+    times = race(whole=whole, fifth=less, none=partial(read_all, matrix))
     evidence(
         "speeds",
         Table(["arithmetic", "GB per second"], [[k, matrix.nbytes / s / GB] for k, s in times.items()]),
     )
-    return times["whole"] / times["less"]
+    return times["whole"] / times["fifth"]
 
 
 @claim(at_most(1_100), unit="bytes", source=TRIE)

@@ -30,11 +30,24 @@ def partial_product(matrix: Floats, vector: Floats) -> tuple[Floats, NDArray[np.
 def _partial_product(
     matrix: Floats, words: NDArray[np.uint32], vector: Floats, sums: Floats, checks: NDArray[np.uint32]
 ) -> None:
-    for row in _rows_in_parallel(len(matrix)):
-        values, rest = matrix[row], words[row, len(vector) :]
-        total, check = np.float32(0), np.uint32(0)
+    """Four rows share each value of the vector, as in BLAS. One row at a time cannot keep up with memory."""
+    last = len(matrix) - 1
+    for group in _rows_in_parallel((len(matrix) + 3) // 4):
+        first = 4 * np.intp(group)
+        rows = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        a, b, c, d = matrix[rows[0]], matrix[rows[1]], matrix[rows[2]], matrix[rows[3]]
+        of_a = of_b = of_c = of_d = np.float32(0)
         for i in range(len(vector)):
-            total += values[i] * vector[i]
-        for i in range(len(rest)):
-            check = np.uint32(check ^ rest[i])
-        sums[row], checks[row] = total, check
+            of_a += a[i] * vector[i]
+            of_b += b[i] * vector[i]
+            of_c += c[i] * vector[i]
+            of_d += d[i] * vector[i]
+        sums[rows[0]], sums[rows[1]], sums[rows[2]], sums[rows[3]] = of_a, of_b, of_c, of_d
+        # The rest is read in the same order, so that only the arithmetic differs.
+        p, q = words[rows[0], len(vector) :], words[rows[1], len(vector) :]
+        r, s = words[rows[2], len(vector) :], words[rows[3], len(vector) :]
+        of_p = of_q = of_r = of_s = np.uint32(0)
+        for i in range(len(p)):
+            of_p, of_q = np.uint32(of_p ^ p[i]), np.uint32(of_q ^ q[i])
+            of_r, of_s = np.uint32(of_r ^ r[i]), np.uint32(of_s ^ s[i])
+        checks[rows[0]], checks[rows[1]], checks[rows[2]], checks[rows[3]] = of_p, of_q, of_r, of_s
