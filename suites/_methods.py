@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from harness import Curve, Table, artifact, settings
 from harness.reference.lm.tokens import NIBBLES, CharTokenizer
 from harness.reference.lm.transformer import Transformer
-from harness.reference.rivals.kneser_ney import kneser_ney, pruned_kneser_ney, unigram
+from harness.reference.rivals.kneser_ney import kneser_ney, unigram
 from harness.reference.rivals.ngram import NGramModel
 from harness.reference.rivals.packed import unpack
+from harness.reference.substrate.compact import Hashed
 from harness.reference.substrate.compression import PARTS, Part
 from harness.reference.substrate.ngram_traffic import ngram_bytes
 from harness.reference.substrate.processor import last_level_cache
@@ -37,13 +38,12 @@ from ._compressed import (
 from ._data import text
 from ._llama import LLAMA, decoding_traffic
 from ._small_models import teacher_sized_state
-from ._teacher import first_seed, teacher, teacher_tokens
+from ._teacher import first_seed, teacher, teacher_bytes, teacher_tokens
 from ._training import BYTES
-from ._trie import small_trie
+from ._trie import SMALL, kneser_ney_of, small_trie, token_trie
 
 _LOOKUPS = 300  # tokens over which a lookup's bytes and time are averaged
 _STEPS = 8  # the same for a network's time
-_NGRAM_ORDER = 6
 
 
 class Row(NamedTuple):
@@ -75,24 +75,18 @@ def word_trie_traffic() -> tuple[int, NDArray[np.int64]]:
 
 @artifact
 def _rows() -> list[Row]:
-    seed, sample = first_seed(), BYTES.encode(text().test)[:_LOOKUPS]
-    trie = small_trie(seed)
+    seed = first_seed()
     rows = [
         _transformer("teacher", teacher(seed).model, teacher_loss(seed)),
         _state(teacher_sized_state(seed).model),
-        Row(
-            "trie",
-            trie.nbytes,
-            bytes_touched(trie, sample).mean(),
-            _seconds(lambda at: trie.predict(sample[: at + 1]), len(sample)),
-            loss_on_test(trie),
-        ),
-        _ngram("Kneser-Ney", unpack(pruned_kneser_ney(teacher_tokens(), 256, _NGRAM_ORDER, trie.nbytes))),
+        _trie("trie", small_trie(seed)),
+        _trie("trie with token keys", token_trie(seed)),
+        _ngram("Kneser-Ney", unpack(kneser_ney_of(teacher_bytes() // SMALL)[1])),
         _ngram("unigram", unigram(teacher_tokens(), BYTES.vocab_size)),
     ]
     arms: list[tuple[Part, Method, int]] = [
         *((part, better_zeckendorf(part, 10), 10) for part in PARTS if part != "model"),
-        *(("model", method, 10) for method in (*ZECKENDORF, *RIVALS)),
+        *(("model", method, 10) for method in (*ZECKENDORF, *RIVALS, Hashed)),
         ("model", better_zeckendorf("model", 700), 700),
     ]
     for part, method, ratio in arms:
@@ -134,6 +128,12 @@ def _state(model: Transformer) -> Row:
     return Row(
         "context state", traffic.resident, traffic.fetched, _seconds(stepper, _STEPS), loss_on_test(model)
     )
+
+
+def _trie(name: str, trie: Trie) -> Row:
+    sample = BYTES.encode(text().test)[:_LOOKUPS]
+    seconds = _seconds(lambda at: trie.predict(sample[: at + 1]), len(sample))
+    return Row(name, trie.nbytes, bytes_touched(trie, sample, whole=True).mean(), seconds, loss_on_test(trie))
 
 
 def _ngram(name: str, model: NGramModel) -> Row:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .processor import LINE
 from .trie import Trie, as_tokens
 from .trie_file import Arrays
-from .trie_kernels import back_off, descend, listing, no_jumps
+from .trie_kernels import back_off, descend, listing, no_jumps, owned
 from .trie_keys import fingerprints, room_to_spell, spell
 
 
@@ -25,11 +25,12 @@ class _Watched:
         return int(self.array[index]) if index < len(self.array) else 0  # `matches` reads past the end
 
 
-def bytes_touched(trie: Trie, tokens: ArrayLike) -> NDArray[np.int64]:
+def bytes_touched(trie: Trie, tokens: ArrayLike, whole: bool = False) -> NDArray[np.int64]:
     """For each token after the first, the bytes of the distinct cache lines of the file that it takes.
 
     That is the newest token's digits, the descent, every candidate of the leaf, and the back-off to the
-    token that does come next. No line is taken to be in the cache from the token before.
+    token that does come next. No line is taken to be in the cache from the token before. With `whole`, it is
+    the whole distribution: the root, and every entry on the way down.
     """
     text = as_tokens(tokens)
     trie.log_probs(text)  # refuses tokens outside the vocabulary
@@ -50,8 +51,15 @@ def bytes_touched(trie: Trie, tokens: ArrayLike) -> NDArray[np.int64]:
         trail, depths = descend(
             watched.nodes, watched.child_bits, watched.keys, path, newest[here], no_jumps()
         )
-        for entry in range(*listing(watched, trail, depths)):
-            watched.tokens[entry], watched.codes[entry]
+        ranges = [listing(watched, trail, depths)]
+        if whole:
+            visited = trail[: depths[0] + 1, 0]
+            ranges = [owned(watched.nodes, node, watched.child_bits, watched.entry_bits) for node in visited]
+            for token in (*range(0, trie.vocab_size, LINE), trie.vocab_size - 1):
+                watched.root[token]
+        for start, stop in ranges:
+            for entry in range(start, stop):
+                watched.tokens[entry], watched.codes[entry]
         back_off(watched, trail, depths, text[1:][here], np.empty(1, np.int32))
         touched[position] = LINE * len(lines)
     return touched

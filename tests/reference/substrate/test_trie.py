@@ -185,6 +185,18 @@ def test_the_lines_that_a_lookup_reads_are_counted(content):
         assert 64 * len(lines) < touched <= 64 * 6 * len(path)
 
 
+def test_a_whole_distribution_reads_the_root_and_every_entry_on_the_way(content):
+    trie, plain, text = Trie.from_bytes(content), Plain(content), STRANGE[:200]
+    firsts = np.cumsum([1, *map(len, plain.lists)])
+    for end, touched in enumerate(bytes_touched(trie, text, whole=True), 1):
+        path = plain.path(text[:end])
+        entries = [entry for node in path for entry in range(firsts[node], firsts[node + 1])]
+        places = [plain.offsets[section] + entry for section in (0, 2) for entry in entries]
+        lines = {place // 64 for place in [*places, *range(plain.offsets[3], plain.offsets[4])]}
+        assert 64 * len(lines) < touched <= 64 * (len(lines) + 4 * len(path))
+    assert (bytes_touched(trie, text, whole=True) > bytes_touched(trie, text)).all()
+
+
 def test_a_file_is_mapped_and_copies_as_its_bytes(content, tmp_path):
     (tmp_path / "a.trie").write_bytes(content)
     loaded = Trie.load(tmp_path / "a.trie")
