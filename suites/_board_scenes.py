@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from itertools import cycle
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
 from harness import Curve, require
-from harness.reference.board.codes import Codes
+from harness.reference.board.codes import SOFTMAX, Codes, Reading
 from harness.reference.board.learner import Board
 from harness.reference.board.polymer import Interaction
 from harness.reference.board.rules import Factors, Feedback, Rule
@@ -33,6 +34,7 @@ CHANGED = 20  # answers that are changed, each on its own copy of the board
 GROUP = 6  # reinforced every second turn, each returns within the 12 turns that a record lasts
 PHRASINGS = 5  # that each of those answers is taught with
 DOMAIN = 10  # answers on which two users disagree
+DECAYING = Rule(answers_decay=True)
 
 
 def about(pairs: Sequence[Pair], chosen: Sequence[str]) -> list[Pair]:
@@ -59,10 +61,10 @@ class Relearning(NamedTuple):
     harm: float  # points of accuracy lost on the other answers
 
 
-def relearning(seed: int, factors: Sequence[float], softmax_errors: bool = False) -> list[Relearning]:
+def relearning(seed: int, factors: Sequence[float], reading: Reading = SOFTMAX) -> list[Relearning]:
     """Teach a board, then change answers that it knows, with corrections at each of `factors`."""
     stream, test = data().stream(seed), data().test
-    board = proposed(seed, softmax_errors=softmax_errors)
+    board = proposed(seed, reading=reading)
     taught(board, stream[:MASTERY])
     known = [answer for answer in answers() if accuracy(board, about(test, [answer])) > 50]
     require(known, "the board learned no answer, so none can be changed")
@@ -121,8 +123,7 @@ def recall(learner: Learner, seed: int, reinforce: bool = True) -> dict[int, tup
 
 
 def forgetting_curves(seed: int) -> dict[str, Curve]:
-    decaying: Maker = lambda seed: proposed(seed, Rule(answers_decay=True))  # noqa: E731
-    makers = BOARDS | {"board whose answers decay": decaying} | rival_makers()
+    makers = BOARDS | {"board whose answers decay": partial(proposed, rule=DECAYING)} | rival_makers()
     found = {name: recall(make(seed), seed) for name, make in makers.items()}
     return {
         f"{group} answers": Curve(

@@ -11,7 +11,7 @@ import numpy as np
 
 from harness import Curve, Table, artifact, settings, uses_data
 from harness.reference.board import rivals
-from harness.reference.board.codes import Codes, Vector
+from harness.reference.board.codes import LINEAR, SOFTMAX, Codes, Reading, Vector
 from harness.reference.board.learner import CHAT, Board, chat_board
 from harness.reference.board.lexicon import LEAST_SCORE, Lexicon
 from harness.reference.board.rules import PROPOSED, RATE, TAU, THRESHOLD, Rule
@@ -41,14 +41,14 @@ def answers() -> list[str]:
     return sorted({answer for _, answer in data().train})
 
 
-def proposed(seed: int, rule: Rule = PROPOSED, softmax_errors: bool = False) -> Board[Codes]:
-    return Board(Codes(seed, softmax_errors=softmax_errors), rule, seed)
+def proposed(seed: int, rule: Rule = PROPOSED, reading: Reading = SOFTMAX) -> Board[Codes]:
+    return Board(Codes(seed, reading), rule, seed)
 
 
 PROPOSAL = "board as proposed"
 BOARDS: dict[str, Maker] = {
     PROPOSAL: proposed,
-    "board with softmax errors": partial(proposed, softmax_errors=True),
+    "board with linear errors": partial(proposed, reading=LINEAR),
     "chat's default": chat_board,
 }
 
@@ -74,15 +74,30 @@ def validated(learner: Learner, interactions: int = MASTERY) -> float:
 
 
 @artifact
-def rule_score(seed: int, rule: Rule = PROPOSED, softmax_errors: bool = False) -> float:
-    return score(proposed(seed, rule, softmax_errors), seed)
+def rule_score(seed: int, rule: Rule = PROPOSED, reading: Reading = SOFTMAX) -> float:
+    return score(proposed(seed, rule, reading), seed)
+
+
+def readings() -> Table:
+    """What the board's prediction and input length were chosen from, at the golden constants."""
+    tried = [Reading(True, length) for length in (1, SOFTMAX.length, 2, 2**1.5)]
+    tried += [Reading(False, length) for length in (1 / 16, LINEAR.length, 1 / 4, 1)]
+    rows = [
+        ["softmax" if each.softmax else "linear", each.length, validated(proposed(0, reading=each))]
+        for each in tried
+    ]
+    return Table(["errors", "length of x", "validation accuracy, %"], rows)
+
+
+@artifact
+def rival_settings() -> tuple[float, float]:
+    """Naive Bayes's smoothing and online softmax's rate, chosen on the validation split."""
+    smoothing = max((0.03, 0.1, 0.3, 1.0), key=lambda v: validated(rivals.NaiveBayes(answers(), v)))
+    return smoothing, max((0.1, 0.3, 0.6, 1.0), key=lambda v: validated(rivals.OnlineSoftmax(answers(), v)))
 
 
 def rival_makers() -> dict[str, Maker]:
-    """The ordinary rivals, each with its one setting chosen on the validation split."""
-    known = answers()
-    smoothing = max((0.03, 0.1, 0.3, 1.0), key=lambda v: validated(rivals.NaiveBayes(known, v)))
-    rate = max((0.1, 0.3, 0.6, 1.0), key=lambda v: validated(rivals.OnlineSoftmax(known, v)))
+    known, (smoothing, rate) = answers(), rival_settings()
     return {
         "naive Bayes": lambda _: rivals.NaiveBayes(known, smoothing),
         "online softmax": lambda _: rivals.OnlineSoftmax(known, rate),
@@ -103,16 +118,17 @@ def learning_curves(seed: int) -> Curve:
 
 @artifact
 def sweep() -> dict[Rule, float]:
-    """Validation accuracy for each rate, time constant and threshold. The proposal's are among them."""
-    grid = product((0.04, 0.1, 0.25, RATE), (TAU, 10 * TAU, 100 * TAU), (THRESHOLD**2, THRESHOLD, RATE))
-    rules = [Rule(rate=rate, tau=tau, threshold=threshold) for rate, tau, threshold in grid]
+    """Validation accuracy for each rate and each threshold, at each time constant, around the proposal's."""
+    changed = [Rule(rate=rate) for rate in (RATE / 2, RATE, 2 * RATE)]
+    changed += [Rule(threshold=threshold) for threshold in (THRESHOLD**2, THRESHOLD**0.5)]
+    rules = [replace(rule, tau=tau) for rule, tau in product(changed, (TAU, 10 * TAU, 100 * TAU))]
     return {rule: validated(proposed(0, rule)) for rule in rules}
 
 
 def chat_settings() -> Table:
     """What the chat's default was chosen from. It never sees the test split."""
     boards = {name: make(0) for name, make in BOARDS.items()} | {
-        "softmax errors, uniform replay": proposed(0, Rule(tau=math.inf), softmax_errors=True),
+        "codes, uniform replay": proposed(0, Rule(tau=math.inf)),
         "chat, without replay": Board(Lexicon(), replace(CHAT, replays=0)),
         "chat, with τ = 6.18": Board(Lexicon(), PROPOSED),
         "chat, guessing less": Board(Lexicon(least_score=2 * LEAST_SCORE), CHAT),

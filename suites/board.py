@@ -1,9 +1,11 @@
 """Φ-Board: a model that starts blank and is said to learn everything from its users' corrections.
 
-The verdicts concern the board as proposed: 618-dimensional codes, a linear delta rule at rate 1/φ with
-corrections at φ², and three replays after each interaction. The reading with softmax errors, and the chat's
-default, are evidence. The full profile teaches CLINC150, and the quick one a synthetic stream of facts. The
-simulated user corrects each wrong reply. Every test prompt is a paraphrase that was never taught.
+The verdicts concern the board as proposed: 618-dimensional codes, the delta rule at rate 1/φ with
+corrections at φ², and three replays after each interaction. The proposal leaves open the form of the
+prediction and the length of the input, so it gets those that suit it best on CLINC150's validation split: a
+softmax, and √2. The reading with linear errors, and the chat's default, are evidence. The full profile
+teaches CLINC150, and the quick one a synthetic stream of facts. The simulated user corrects each wrong reply.
+Every test prompt is a paraphrase that was never taught.
 """
 
 import importlib.util
@@ -11,9 +13,10 @@ import math
 from collections.abc import Callable
 from functools import cache, partial
 
-from harness import Table, about, at_least, at_most, claim, evidence, exactly, skip
+from harness import Table, about, at_least, at_most, claim, evidence, exactly, settings, skip
 from harness.reference.board import polymer, rules, sponge
 from harness.reference.board.as_written import Listing, TwoLayers
+from harness.reference.board.codes import LINEAR
 from harness.reference.board.polymer import Interaction
 from harness.reference.board.rivals import Majority
 from harness.reference.board.rules import PROPOSED, Factors, Feedback, Rule
@@ -164,7 +167,9 @@ def learns_from_nothing(seed: int, rule: Rule = PROPOSED) -> float:
     """
     if rule == PROPOSED:
         evidence("learning curves", lambda: trials.learning_curves(seed))
-        evidence("choice of the chat's default", trials.chat_settings)
+        evidence("choice of the reading", trials.readings)
+        if settings().profile == "full":
+            evidence("choice of the chat's default", trials.chat_settings)
     return rule_score(seed, rule) - score(Majority(), seed)
 
 
@@ -183,10 +188,7 @@ def corrections_unlearn_faster(seed: int) -> float:
     golden, even = scenes.relearning(seed, factors)
 
     def table() -> Table:
-        readings = {
-            "linear": [golden, even],
-            "softmax": scenes.relearning(seed, factors, softmax_errors=True),
-        }
+        readings = {"softmax": [golden, even], "linear": scenes.relearning(seed, factors, LINEAR)}
         rows = [
             [name, f, *one] for name, both in readings.items() for f, one in zip(factors, both, strict=True)
         ]
@@ -196,7 +198,7 @@ def corrections_unlearn_faster(seed: int) -> float:
     return golden.corrections / even.corrections
 
 
-@claim(HELPS, unit="points", source="Φ-Board, principles", tolerance=3, seeds=20)
+@claim(HELPS, unit="points", source="Φ-Board, principles", tolerance=1, seeds=20)
 def replay_helps(seed: int) -> float:
     """Replay in proportion to φ^(−t/6.18) improves accuracy.
 
@@ -208,21 +210,24 @@ def replay_helps(seed: int) -> float:
         "no replay, equal updates": repeat,
         "no replay, one update": Rule(replays=0),
         "uniform replay": Rule(tau=math.inf),
+        "eight replays, about the listing's number": Rule(replays=8),
     }
 
     def table() -> Table:
-        rows = [[name, rule_score(seed, rule), rule_score(seed, rule, True)] for name, rule in arms.items()]
-        return Table(["replay", "linear errors, %", "softmax errors, %"], rows)
+        rows = [[name, rule_score(seed, rule), rule_score(seed, rule, LINEAR)] for name, rule in arms.items()]
+        return Table(["replay", "softmax errors, %", "linear errors, %"], rows)
 
     evidence("kinds of replay", table)
     return rule_score(seed) - rule_score(seed, repeat)
 
 
-@claim(at_most(0.5), unit="points", source="Φ-Board, principles", implied=True, tolerance=3)
+@claim(at_most(0.5), unit="points", source="Φ-Board, principles", implied=True, tolerance=1, seeds=20)
 def phi_is_best(seed: int) -> float:
     """The golden rate, decay and threshold are as good as any others.
 
-    Test accuracy of the best of 36 settings, chosen on the validation split, minus that of the proposal's.
+    Test accuracy of the best of 15 settings, chosen on the validation split, minus that of the proposal's.
+    Any rate can be made the best by the length of the input, which was chosen to suit 1/φ. So it is the
+    decay and the threshold that are on trial.
     """
     found = trials.sweep()
     best = max(found, key=found.__getitem__)
@@ -238,12 +243,14 @@ def keeps_only_reinforced(seed: int, reinforce: bool = True) -> float:
 
     Twelve answers are taught. For 1,236 interactions, every second one repeats a lesson of six of them, and
     the rest teach other answers. Then the recall of those six, minus that of the other six. The curves add
-    the reading in which an answer is erased with its last record.
+    the reading in which an answer is erased with its last record. That board forgets by construction, but
+    cannot be the one that becomes an expert: its test accuracy is evidence.
     """
     if reinforce:
         curves = cache(partial(scenes.forgetting_curves, seed))
         evidence("reinforced answers", lambda: curves()["reinforced answers"])
         evidence("unreinforced answers", lambda: curves()["unreinforced answers"])
+        evidence("test accuracy if answers decay, %", lambda: rule_score(seed, scenes.DECAYING))
     kept, dropped = scenes.recall(proposed(seed), seed, reinforce)[2 * PARITY]
     return kept - dropped
 

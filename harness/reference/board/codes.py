@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,18 +39,28 @@ def softmax(scores: Vector) -> Vector:
     return powers / powers.sum()
 
 
-class Codes:
-    """Δw = step · (target − predicted) · x, with one row of weights, at first zero, for each answer.
+class Reading(NamedTuple):
+    """What the proposal leaves open: whether "predicted" is a softmax or linear, and the length of x.
 
-    The prediction is linear, and x has length 1, without which a step of φ diverges. With
-    `softmax_errors` the prediction is a softmax, and x is the plain sum of the codes.
+    Learning depends on the rate and the length only through rate · length².
     """
 
-    def __init__(self, seed: int = 0, *, softmax_errors: bool = False) -> None:
+    softmax: bool
+    length: float
+
+
+# For each kind of prediction, the length that suits the golden constants best on CLINC150's validation split.
+SOFTMAX, LINEAR = Reading(True, 2**0.5), Reading(False, 0.125)
+
+
+class Codes:
+    """Δw = step · (target − predicted) · x, with one row of weights, at first zero, for each answer."""
+
+    def __init__(self, seed: int = 0, reading: Reading = SOFTMAX) -> None:
         self.vocabulary = Vocabulary(seed)
         self.answers: list[str] = []
         self.matrix = np.zeros((0, DIMENSIONS), np.float32)
-        self._softmax = softmax_errors
+        self._reading = reading
 
     def reply(self, prompt: str) -> str:
         x = self.vocabulary.encode(prompt, learning=False, unit=False)
@@ -59,9 +70,10 @@ class Codes:
         if answer not in self.answers:
             self.answers.append(answer)
             self.matrix = np.pad(self.matrix, [(0, 1), (0, 0)])
-        x = self.vocabulary.encode(prompt, learning=True, unit=not self._softmax)
+        x = self._reading.length * self.vocabulary.encode(prompt, learning=True, unit=True)
         scores = self.matrix @ x
-        error = -softmax(scores) if self._softmax else -scores
+        # Silence competes with a score of 0. Otherwise the first answer would be certain, and teach nothing.
+        error = -softmax(np.append(scores, np.float32(0)))[:-1] if self._reading.softmax else -scores
         error[self.answers.index(answer)] += 1
         self.matrix = blas.sger(step, x, error, a=self.matrix.T, overwrite_a=True).T  # adds step · error ⊗ x
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from harness.reference.board import features, lexicon, polymer
 from harness.reference.board.as_written import Listing, TwoLayers
-from harness.reference.board.codes import Codes
+from harness.reference.board.codes import Codes, Reading
 from harness.reference.board.learner import CHAT, Board, chat_board
 from harness.reference.board.polymer import Interaction
 from harness.reference.board.rivals import NaiveBayes, OnlineSoftmax, nearest_answers
@@ -87,8 +87,9 @@ def test_pruning_drops_the_record_and_only_the_variant_drops_the_answer(decay, r
     assert board.reply("capital of France") == reply
 
 
-def test_the_delta_rule_matches_its_formula():
-    board = Board(Codes(), Rule(replays=0))
+@pytest.mark.parametrize("reading", [Reading(False, 0.5), Reading(True, 2)])
+def test_the_delta_rule_matches_its_formula(reading):
+    board = Board(Codes(0, reading), Rule(replays=0))
     assert not board.weights.vocabulary.codes
     assert board.reply("red apple") == ""
     expected = np.zeros((2, 618))
@@ -99,9 +100,20 @@ def test_the_delta_rule_matches_its_formula():
     ]:
         board.learn(prompt, "", feedback, "ab"[row])
         x = sum(board.weights.vocabulary.codes[word] for word in prompt.split())
-        x /= np.linalg.norm(x)
-        expected += factor / PHI * np.outer(np.eye(2)[row] - expected @ x, x)
+        x *= reading.length / np.linalg.norm(x)
+        predicted = expected @ x
+        if reading.softmax:
+            powers = np.exp(predicted) * [1, prompt != "red apple"]  # at first "b" is not an answer
+            predicted = powers / (1 + powers.sum())
+        expected += factor / PHI * np.outer(np.eye(2)[row] - predicted, x)
     assert board.weights.matrix == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_proposed_board_does_not_overshoot():
+    facts, board = dialogue(), Board(Codes())
+    for pair in facts.stream(0):
+        board.teach(*pair)
+    assert sum(board.reply(prompt) == answer for prompt, answer in facts.test) > 0.9 * len(facts.test)
 
 
 def test_words_in_several_scripts():
