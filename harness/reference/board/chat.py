@@ -27,6 +27,7 @@ class Chat:
     def __init__(self, store: Store) -> None:
         self.ended = False
         self._store = store
+        self._asked = False  # whether the last reply asked what is right
         self._commands: dict[str, Callable[[str], str]] = {
             "ask": self._ask,
             "exit": self._quit,
@@ -40,26 +41,32 @@ class Chat:
 
     def respond(self, line: str) -> str:
         """The reply. Only trouble with the store raises, as OSError."""
+        asked, self._asked = self._asked, False
         try:
             check(line, "line")
             if command := re.fullmatch(r"\s*/([a-zA-Z]+)(?:\s(.*))?", line, re.DOTALL):
                 if command[1].lower() not in self._commands:
                     raise ValueError(f"there is no command /{command[1]}; see /help")
                 return self._commands[command[1].lower()]((command[2] or "").strip())
-            return self._talk(line.strip())
+            return self._talk(line.strip(), asked)
         except ValueError as error:
             if line.strip():
                 # A correction meant for the refused line must not land on the prompt before it.
                 self._store.read().recent.clear()
             return f"Not taken: {error}."
 
-    def _talk(self, line: str) -> str:
+    def _talk(self, line: str, asked: bool) -> str:
         board = self._store.read()
         last = board.recent[-1] if board.recent else None
         prompt, reply = (last.prompt, last.answer or last.reply) if last else ("", "")
-        said = remark(line, reply)
+        said = remark(line, reply, prompt)
         # A board may have been taught what to say to "thanks" or "no".
-        if said is None or (not said.answer and board.weights.taught(line)):
+        if not (said and said.answer) and board.weights.taught(line):
+            return self._ask(line)
+        # After "What is right?", "Lima" and "It's Lima" are answers.
+        if said is None and asked and (meant := remark(f"No, {line}", reply, prompt)) and meant.answer:
+            said = meant
+        if said is None:
             return self._ask(line)
         if not prompt:
             verb = "confirm" if said.feedback is Feedback.PRAISE else "correct"
@@ -70,6 +77,7 @@ class Chat:
         praised = said.feedback is Feedback.PRAISE
         answer = reply if praised else said.answer
         if not answer:
+            self._asked = not praised
             return f"{'I gave no answer to confirm.' if praised else 'What is right?'} {HOW_TO_CORRECT}"
         with self._store.changing() as board:
             board.learn(prompt, reply, said.feedback, answer)

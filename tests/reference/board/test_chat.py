@@ -61,6 +61,20 @@ def test_a_correction_after_a_refused_line_does_not_land_on_an_earlier_prompt(op
     assert say(chat, FRANCE) == "Paris"
 
 
+@pytest.mark.parametrize("again", ["No, the correct answer is Paris", "It's Paris", "Paris"])
+def test_a_correction_that_is_not_understood_can_be_given_again(opened, again):
+    chat = Chat(opened())
+    assert "What is right?" in say(chat, FRANCE, "No, everyone knows it to be Paris")
+    assert say(chat, again) == f'Learned: "{FRANCE}" -> Paris'
+    assert say(chat, "Lyon") == UNKNOWN
+
+
+def test_a_new_question_is_not_taken_for_what_is_right(opened):
+    chat = Chat(opened())
+    assert say(chat, FRANCE, "No", "how old is the moon") == say(chat, "Paris") == UNKNOWN
+    assert not opened().read().weights
+
+
 def test_praise_turns_a_guess_into_a_lesson(opened):
     chat = Chat(opened())
     teach(chat, FRANCE, "Paris")

@@ -3,6 +3,8 @@ import pytest
 from harness.reference.board.feedback import Remark, remark
 from harness.reference.board.rules import Feedback
 
+PERU = "What is the capital of Peru?"
+
 CORRECTIONS = """
 No, the correct answer is Lima
 No, the correct answer is Lima.
@@ -59,6 +61,26 @@ No - Lima
 No, Lima.
 No, not Paris but Lima
 Nope: "Lima"
+No, the capital of Peru is Lima
+no the capital is Lima
+No, that's totally wrong, it's Lima
+That's the wrong answer, it's Lima
+Wrong again, it's Lima
+Nice try, but the answer is Lima
+Thanks, but the correct answer is Lima
+Ugh, no. It's Lima
+It should be Lima
+It's actually Lima
+Answer: Lima
+no u should have said Lima
+No, you should have told me Lima
+No, please say Lima next time
+No, it's Lima, thanks
+No, the corect anwser is Lima
+No, the correct answer to that is... Lima
+No, the correct answer is not Paris but Lima
+No, the correct answer is Lima (not Paris)
+No，the correct answer is Lima
 """.strip().splitlines()
 
 PRAISE = """
@@ -86,6 +108,15 @@ Ok, great
 That was helpful, thanks
 👍
 👍🏽
+Yes, Paris
+Yes, it's Paris.
+Paris is correct
+That's right :)
+Perfect 🎉
+thx
+Looks good
+Actually, that's correct
+Thank you, that helps
 """.strip().splitlines()
 
 DENIALS = [
@@ -98,10 +129,29 @@ DENIALS = [
     "No, the correct answer is",
     "No, it isn't",
     "No, the answer is not Paris",
+    "👎",
+    "Bad answer",
+    "No, idiot",
+    "No, that's nonsense",
+    "No, that's the capital of France",
+    "No, we open at nine",
+    "No, the weather is bad",
+    "No, I don't want tea",
+    "No, I said tomorrow",
+    "No, it's fine",
+    "No, it's not a problem",
+    "No, it is raining",
+    "No, that's all",
+    "No, that is not what I want",
+    "No, don't say that",
 ]
 
 PROMPTS = """
 No one knows the answer
+No-one knows the answer
+Close the door
+Paris
+Yes, Paris is big
 Nobody said the answer is easy
 No smoking signs are what colour?
 No answer is perfect
@@ -110,16 +160,8 @@ No 5 is a perfume
 No, thanks
 No, Thanks
 No thank you
-No, I don't want tea
-No, I said tomorrow
-No, it's fine
-No, it's not a problem
-No, it is raining
-No, that's all
-No, that is not what I want
 No, it's Lima?
 No, what is the capital of Peru?
-No, don't say that
 No way
 No problem
 No Country for Old Men was directed by whom?
@@ -155,7 +197,7 @@ Say hello
 
 @pytest.mark.parametrize("line", CORRECTIONS)
 def test_corrections_give_their_answer(line):
-    assert remark(line, "Paris") == Remark(Feedback.CORRECTION, "Lima")
+    assert remark(line, "Paris", PERU) == Remark(Feedback.CORRECTION, "Lima")
 
 
 @pytest.mark.parametrize("line", PRAISE)
@@ -165,7 +207,7 @@ def test_praise(line):
 
 @pytest.mark.parametrize("line", DENIALS)
 def test_a_denial_has_no_answer(line):
-    assert remark(line, "Paris") == Remark(Feedback.CORRECTION)
+    assert remark(line, "Paris", PERU) == Remark(Feedback.CORRECTION)
 
 
 @pytest.mark.parametrize("line", PROMPTS)
@@ -189,6 +231,9 @@ def test_lines_that_only_begin_like_feedback_are_prompts(line):
         "It rains. Take a coat.",
         "How are you?",
         "Hello!",
+        "See you next time",
+        "Yes, please",
+        "Fine, thanks",
         '"a" or "b"',
         "'a' or 'b'",
         "rock 'n' roll",
