@@ -27,7 +27,7 @@ class Chat:
     def __init__(self, store: Store) -> None:
         self.ended = False
         self._store = store
-        self._asked = False  # whether the last reply asked what is right
+        self._asked = False  # whether the last reply asked for the right answer
         self._commands: dict[str, Callable[[str], str]] = {
             "ask": self._ask,
             "exit": self._quit,
@@ -47,7 +47,7 @@ class Chat:
             if command := re.fullmatch(r"\s*/([a-zA-Z]+)(?:\s(.*))?", line, re.DOTALL):
                 if command[1].lower() not in self._commands:
                     raise ValueError(f"there is no command /{command[1]}; see /help")
-                return self._commands[command[1].lower()]((command[2] or "").strip())
+                return self._commands[command[1].lower()](_unquoted(command[2] or ""))
             return self._talk(line.strip(), asked)
         except ValueError as error:
             if line.strip():
@@ -63,7 +63,7 @@ class Chat:
         # A board may have been taught what to say to "thanks" or "no".
         if not (said and said.answer) and board.weights.taught(line):
             return self._ask(line)
-        # After "What is right?", "Lima" and "It's Lima" are answers.
+        # Straight after a bare "No", "Lima" and "It's Lima" are answers.
         if said is None and asked and (meant := remark(f"No, {line}", reply, prompt)) and meant.answer:
             said = meant
         if said is None:
@@ -78,7 +78,7 @@ class Chat:
         answer = reply if praised else said.answer
         if not answer:
             self._asked = not praised
-            return f"{'I gave no answer to confirm.' if praised else 'What is right?'} {HOW_TO_CORRECT}"
+            return f"{'I gave no answer to confirm.' if praised else 'Nothing has changed yet.'} {HOW_TO_CORRECT}"
         with self._store.changing() as board:
             board.learn(prompt, reply, said.feedback, answer)
         return f"{'Confirmed' if praised else 'Learned'}: {_lesson(prompt, answer)}"
@@ -104,7 +104,7 @@ class Chat:
         if text == "--all":
             matches, text = editing.containing(""), ""
         elif option == "--containing":
-            text = part.strip()
+            text = _unquoted(part)
             check(text, "text to forget")
             matches = editing.containing(text)
         elif text or (recent := self._store.read().recent):
@@ -154,6 +154,11 @@ class Chat:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _unquoted(text: str) -> str:
+    quoted = re.fullmatch(r"""(["'])((?:(?!\1).)+)\1""", text.strip())
+    return quoted[2] if quoted else text.strip()
 
 
 def _lesson(prompt: str, answer: str) -> str:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -36,6 +37,8 @@ def read_lessons(path: Path, encoding: str = "utf-8") -> tuple[list[tuple[str, s
         raise ValueError(f"{path} is a workbook. Save it as CSV.")
     text = read_text(path, encoding)
     is_json = path.suffix.lower() in {".jsonl", ".ndjson", ".json"} or text.lstrip().startswith("{")
+    if re.match(r"\s*\[\s*\{", text):
+        raise ValueError(f"{path} is a JSON array. Write it as JSON Lines, with one object on each line.")
     lessons: dict[str, tuple[str, str]] = {}
     faults, overridden = [], 0
     for count, (number, row) in enumerate(_json_rows(text) if is_json else _csv_rows(text, path), 1):

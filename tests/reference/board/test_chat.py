@@ -45,7 +45,7 @@ def test_feedback_needs_something_before_it(opened):
     assert "nothing to correct" in say(chat, "No, the correct answer is Paris")
     assert "nothing to confirm" in say(chat, "Yes")
     assert "no answer to confirm" in say(chat, FRANCE, "Yes")
-    assert "What is right?" in say(chat, "No")
+    assert "Nothing has changed" in say(chat, "No")
     assert "empty" in say(chat, "  ")
     assert say(chat, "The answer is Paris", FRANCE) == "Paris"
 
@@ -64,7 +64,7 @@ def test_a_correction_after_a_refused_line_does_not_land_on_an_earlier_prompt(op
 @pytest.mark.parametrize("again", ["No, the correct answer is Paris", "It's Paris", "Paris"])
 def test_a_correction_that_is_not_understood_can_be_given_again(opened, again):
     chat = Chat(opened())
-    assert "What is right?" in say(chat, FRANCE, "No, everyone knows it to be Paris")
+    assert "Nothing has changed" in say(chat, FRANCE, "No, everyone knows it to be Paris")
     assert say(chat, again) == f'Learned: "{FRANCE}" -> Paris'
     assert say(chat, "Lyon") == UNKNOWN
 
@@ -73,6 +73,14 @@ def test_a_new_question_is_not_taken_for_what_is_right(opened):
     chat = Chat(opened())
     assert say(chat, FRANCE, "No", "how old is the moon") == say(chat, "Paris") == UNKNOWN
     assert not opened().read().weights
+
+
+def test_a_command_may_quote_its_text(opened, tmp_path):
+    chat = Chat(opened())
+    teach(chat, FRANCE, "Paris")
+    assert say(chat, '/inspect "Paris"').startswith("Found 1")
+    assert say(chat, f"/export '{tmp_path}/my lessons.jsonl'") and (tmp_path / "my lessons.jsonl").exists()
+    assert say(chat, '/forget --containing "of France"').startswith("Forgot 1 lesson")
 
 
 def test_praise_turns_a_guess_into_a_lesson(opened):

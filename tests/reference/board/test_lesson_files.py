@@ -69,3 +69,8 @@ def test_an_export_reads_back(tmp_path):
     lessons = [*LESSONS, ('two\nlines\u2028"quoted"', "a\0b\r\x1b[0m 😀")]
     write_lessons(tmp_path / "export.jsonl", lessons)
     assert read_lessons(tmp_path / "export.jsonl") == (lessons, 0)
+
+
+def test_a_json_array_is_named_as_such(read):
+    with pytest.raises(ValueError, match="is a JSON array"):
+        read('[\n  {"prompt": "a", "answer": "b"}\n]')
