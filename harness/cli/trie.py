@@ -51,6 +51,10 @@ def distill(
         raise ValueError(f"{text} is too short to hold out a tenth of it")
     if model is not None and steps is not None:
         raise ValueError("--steps is for the default teacher, and --model names one that is already trained")
+    if model is not None and Path(model).match("teacher-*.checkpoint"):
+        raise ValueError(
+            f"{model} is a checkpoint: leave --model out, and the same text and --steps reuse it"
+        )
 
     import numpy as np
 
@@ -123,7 +127,7 @@ def _default_teacher(tokens: "Tokens", steps: int | None, folder: Path, device: 
     checkpoint = folder / checkpoint_name(tokens, recipe)
     with _progress("The teacher's training steps", recipe.expected_steps(0, 0)) as report:
         teacher = train_teacher(tokens, recipe, checkpoint, device, lambda run: report(run.steps))
-    print(f"teacher        {checkpoint}, which the same text will reuse")
+    print(f"teacher        {checkpoint}, which the same text and --steps will reuse")
     return teacher
 
 

@@ -45,7 +45,8 @@ def test_the_default_teacher_is_trained_and_kept(folder):
     report = folder.harness(*DISTILL, "--steps", 15, "--out", "made/a.trie").stdout
     ours, teachers = (float(line[15:].split()[0]) for line in report.splitlines()[-2:])
     assert teachers < 4 and ours == pytest.approx(teachers, abs=0.1)
-    assert len(list(folder.path.glob("made/teacher-*.checkpoint"))) == 1
+    (checkpoint,) = folder.path.glob("made/teacher-*.checkpoint")
+    assert "leave --model out" in folder.refusal(*DISTILL, "--model", checkpoint)
 
 
 def test_a_hugging_face_teacher_leaves_its_tokenizer_in_the_file(folder):

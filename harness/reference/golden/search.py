@@ -11,9 +11,12 @@ class Sorted(Protocol):
 
     def __getitem__(self, place: int, /) -> Any: ...
 
+    def __len__(self) -> int: ...
 
-def fibonacci_search(items: Sorted, key: Any, start: int, stop: int) -> tuple[int, int]:
+
+def fibonacci_search(items: Sorted, key: Any, start: int = 0, stop: int | None = None) -> tuple[int, int]:
     """Search `items[start:stop]`, splitting it at Fibonacci numbers."""
+    start, stop, _ = slice(start, stop).indices(len(items))
     step, span = 1, 1  # neighbouring Fibonacci numbers; fewer than `span` places remain in question
     while span <= stop - start:
         step, span = span, step + span
@@ -33,8 +36,9 @@ def fibonacci_search(items: Sorted, key: Any, start: int, stop: int) -> tuple[in
     return -1, probes
 
 
-def binary_search(items: Sorted, key: Any, start: int, stop: int) -> tuple[int, int]:
+def binary_search(items: Sorted, key: Any, start: int = 0, stop: int | None = None) -> tuple[int, int]:
     """Search `items[start:stop]` by halves."""
+    start, stop, _ = slice(start, stop).indices(len(items))
     probes = 0
     while start < stop:
         place = (start + stop) // 2

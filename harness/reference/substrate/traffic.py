@@ -78,7 +78,7 @@ def bytes_per_token(model: nn.Module, /, *inputs: Any, **keywords: Any) -> Traff
     if not isinstance(model, nn.Module):
         raise ValueError(f"expected a torch module, not {type(model).__name__}")
     if any(isinstance(part, torch.ScriptObject) for part in tree_leaves([vars(m) for m in model.modules()])):
-        raise ValueError("this model keeps packed weights outside tensors, where they cannot be counted")
+        raise ValueError("a TorchScript or quantised model cannot be counted: its weights are out of sight")
     ledger = _Ledger()
     with torch.no_grad(), torch.compiler.set_stance("force_eager"), _Exits(ledger), ledger:
         model(*inputs, **keywords)

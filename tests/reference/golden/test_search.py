@@ -29,3 +29,10 @@ def test_the_steps_are_fibonacci_numbers():
     items.read = []
     assert fibonacci_search(items, 1, 0, 88) == (0, 9)
     assert [place + 1 for place in items.read] == [55, 34, 21, 13, 8, 5, 3, 2, 1]
+
+
+@pytest.mark.parametrize("search", [fibonacci_search, binary_search])
+def test_the_bounds_are_those_of_a_slice(search):
+    items = [1, 3, 5]
+    assert [search(items, key)[0] for key in range(7)] == [-1, 0, -1, 1, -1, 2, -1]
+    assert [search(items, key, -2, 9)[0] for key in (1, 3, 5, 7)] == [-1, 1, 2, -1]
