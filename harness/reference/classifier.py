@@ -28,7 +28,7 @@ class Classifier:
     ) -> NDArray[np.float64]:
         """With `activations`, the input and each layer's output are rounded too. Sums stay in float32."""
         store = activations.round if activations else np.asarray
-        signal: Floats = store(images.astype(np.float32) / 255)
+        signal: Floats = store(np.divide(images, 255, dtype=np.float32))
         for start in range(0, len(self.parameters), 2):
             weights, biases = self.parameters[start : start + 2]
             signal = store((np.maximum(signal, 0) if start else signal) @ weights + biases)
