@@ -65,8 +65,9 @@ def test_the_report_gives_the_overlap_with_the_training_text(harness_score):
         (b"x" * 100_000 + "é".encode("cp1252"), GPT2, "--encoding"),
         (b"text", "train.txt", "not a model file"),
         (b"text", "./no/such/folder", "./no/such/folder is not a"),
+        (b"text", "modle.igla", "modle.igla: No such file"),
     ],
-    ids=["empty", "encoding", "file", "folder"],
+    ids=["empty", "encoding", "file", "folder", "mistyped"],
 )
 def test_bad_input_gets_one_line(harness_score, content, model, message):
     result = harness_score(content, model=model)

@@ -5,13 +5,16 @@ from pathlib import Path
 
 from .protocol import LanguageModel, Tokenizer
 
+_OUR_SUFFIXES = ".arpa", ".igla", ".trie"
+
 
 def load_model(name: str, device: str = "cpu") -> tuple[LanguageModel, Tokenizer]:
     """One of our model files, known by its first bytes, or else a Hugging Face name or folder.
 
     Each loader is imported only when chosen, so that an n-gram model does not wait for torch.
     """
-    if not Path(name).is_file():
+    # A mistyped file's name is not sent to the hub: opening it gives the plainer error.
+    if Path(name).is_dir() or not (Path(name).is_file() or name.lower().endswith(_OUR_SUFFIXES)):
         from .pretrained import load_pretrained
 
         return load_pretrained(name, device)
