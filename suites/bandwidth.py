@@ -12,7 +12,7 @@ from harness import Table, about, at_least, at_most, claim, evidence, exactly, r
 from harness.reference.formats import FP16, INT4, matvec
 from harness.reference.substrate.streaming import partial_product, read_all
 
-from ._memory import normal, predicted_times, repeated, require_product
+from ._memory import normal, repeated, require_product
 
 PREMISE, GOAL = "Zeckendorf inference, premise", "Zeckendorf inference, 35B in 8 GB"
 STATE, TRIE, WEIGHTS = (f"Zeckendorf inference, piece {number}" for number in (1, 2, 3))
@@ -106,6 +106,8 @@ def decoding_is_memory_bound() -> float:
     evidence("MB in the matrix", codes.nbytes / MB)
     evidence("read bandwidth, GB per second", codes.nbytes / times["read"] / GB)
     if settings().profile == "full":
+        from ._predicted import predicted_times
+
         evidence("counted bytes over bandwidth", lambda: predicted_times(codes))
     return times["read"] / times["product"]
 
