@@ -3,6 +3,8 @@
     python benchmarks/board.py teach FOLDER [SIZE]...   # build stores with `harness board teach`
     python benchmarks/board.py time FOLDER              # time a chat on a copy of each
     python benchmarks/board.py score FOLDER             # ask the CLINC150 store its test prompts
+    python benchmarks/board.py recall FOLDER            # correct 100 facts once each, and ask them again
+    python benchmarks/board.py kill FOLDER              # kill chats in mid-flow, and count what was lost
 
 A store of SIZE facts is a hard case: the prompts differ in one word, and every answer is different.
 """
@@ -14,7 +16,9 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from random import Random
 from statistics import median, quantiles
+from tempfile import TemporaryDirectory
 
 from tabulate import tabulate
 
@@ -24,6 +28,8 @@ from harness.reference.data.dialogue import dialogue
 BOARD = [str(Path(sys.executable).with_name("harness")), "board"]
 QUESTION = "what is the serial number of the machine in room {}"
 TURNS = 500
+FACTS = 100
+KILLS = 30
 
 
 def finish(process: "subprocess.Popen[str]") -> tuple[float, float]:
@@ -84,9 +90,48 @@ def score(folder: Path) -> None:
         print(f"{name}: {100 * right / len(test):.2f}% of {len(test):,}")
 
 
+def corrections(numbers: range) -> str:
+    return "".join(f"{QUESTION.format(n)}\nNo, the correct answer is SN-{n}\n" for n in numbers)
+
+
+def talk(store: Path, lines: str) -> list[str]:
+    return subprocess.check_output([*BOARD, "chat", "--store", store], input=lines, text=True).splitlines()
+
+
+def known(store: Path, numbers: list[int], question: str = QUESTION) -> int:
+    replies = talk(store, "".join(f"{question.format(n)}\n" for n in numbers))
+    return sum(reply == f"SN-{n}" for reply, n in zip(replies, numbers, strict=True))
+
+
+def recall(store: Path) -> None:
+    """The chatter is long enough to replace every record in the sponge."""
+    chatter = "".join(f"/ask {prompt}\n" for prompt, _ in dialogue(True).train[:8500])
+    for when, lines in (("once all are taught", corrections(range(FACTS))), ("8,500 prompts later", chatter)):
+        talk(store, lines)
+        same, reworded = (known(store, [*range(FACTS)], q) for q in (QUESTION, "serial number for room {}"))
+        print(f"{when}: {same} of {FACTS} as taught, {reworded} reworded")
+
+
+def kill(store: Path) -> None:
+    random, script, acknowledged = Random(0), store.with_suffix(".txt"), list[int]()
+    for first in range(0, 1000 * KILLS, 1000):
+        script.write_text(corrections(range(first, first + 1000)))
+        with script.open() as lines:
+            command = [*BOARD, "chat", "--store", str(store)]
+            with subprocess.Popen(command, stdin=lines, stdout=subprocess.PIPE, text=True) as chat:
+                assert chat.stdout
+                output = chat.stdout.readline()
+                time.sleep(random.random() / 10)
+                chat.kill()
+                output += chat.stdout.read()
+        acknowledged += range(first, first + output.count("Learned"))
+    lost = len(acknowledged) - known(store, acknowledged)
+    print(f"{KILLS} kills: {lost} of {len(acknowledged):,} acknowledged lessons lost")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("step", choices=["teach", "time", "score"])
+    parser.add_argument("step", choices=["teach", "time", "score", "recall", "kill"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("sizes", type=int, nargs="*", help="numbers of facts; without any, CLINC150")
     options = parser.parse_args()
@@ -95,6 +140,9 @@ def main() -> None:
         teach(options.folder, options.sizes)
     elif options.step == "score":
         score(options.folder)
+    elif options.step in ("recall", "kill"):
+        with TemporaryDirectory(dir=options.folder) as scratch:
+            (recall if options.step == "recall" else kill)(Path(scratch) / "board.sqlite")
     else:
         spread = "ms: median / 99% / most"
         columns = [

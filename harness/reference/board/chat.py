@@ -78,7 +78,8 @@ class Chat:
         answer = reply if praised else said.answer
         if not answer:
             self._asked = not praised
-            return f"{'I gave no answer to confirm.' if praised else 'Nothing has changed yet.'} {HOW_TO_CORRECT}"
+            state = "I gave no answer to confirm." if praised else "Nothing has changed yet."
+            return f"{state} {HOW_TO_CORRECT}"
         with self._store.changing() as board:
             board.learn(prompt, reply, said.feedback, answer)
         return f"{'Confirmed' if praised else 'Learned'}: {_lesson(prompt, answer)}"
