@@ -44,6 +44,10 @@ from ._trie import SMALL, kneser_ney_of, small_trie, token_trie
 
 _LOOKUPS = 300  # tokens over which a lookup's bytes and time are averaged
 _STEPS = 8  # the same for a network's time
+_FAMILIES = {
+    **dict.fromkeys(("trie", "trie with token keys"), "trie, with either keys"),
+    **dict.fromkeys(("unigram", "Kneser-Ney"), "unigram and Kneser-Ney"),
+}
 
 
 class Row(NamedTuple):
@@ -108,7 +112,11 @@ def every_method() -> Table:
 
 
 def loss_against_bytes() -> Curve:
-    series = {row.method: [(round(row.fetched), row.loss)] for row in _rows()}
+    """A line for each family of methods, as a chart cannot tell sixteen series apart."""
+    series: dict[str, list[tuple[float, float]]] = {}
+    for row in sorted(_rows(), key=lambda row: row.fetched):
+        family = _FAMILIES.get(row.method, row.method.rpartition(", ")[2])
+        series.setdefault(family, []).append((round(row.fetched), row.loss))
     return Curve("bytes fetched per token", "test loss, nats per byte", series)
 
 
