@@ -32,7 +32,7 @@ from ._board_trials import (
 
 CHANGED = 20  # answers that are changed, each on its own copy of the board
 GROUP = 6  # reinforced every second turn, each returns within the 12 turns that a record lasts
-PHRASINGS = 5  # that each of those answers is taught with
+PHRASINGS = 20  # for each of those answers, so that it is known before it can be forgotten
 DOMAIN = 10  # answers on which two users disagree
 DECAYING = Rule(answers_decay=True)
 
