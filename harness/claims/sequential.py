@@ -7,7 +7,7 @@ the intervals cover the truth together with the stated confidence, whichever loo
 
 import math
 from collections.abc import Sequence
-from statistics import fmean, stdev
+from statistics import mean, stdev
 
 from .spec import Interval
 
@@ -26,11 +26,18 @@ def error_share(size: int, planned: Sequence[int]) -> float:
     return (size - max((look for look in planned if look < size), default=0)) / planned[-1]
 
 
+def too_alike(values: Sequence[float]) -> bool:
+    """Whether a few values are equal, but for rounding, and so say nothing about their spread."""
+    return len(values) < IDENTICAL_DECIDE_FROM and math.isclose(min(values), max(values))
+
+
 def mean_interval(values: Sequence[float], error: float) -> Interval | None:
     """An interval that misses the true mean with chance `error`; None when the values cannot give one."""
+    if too_alike(values):
+        return None
     if len(set(values)) == 1:
-        return (values[0], values[0]) if len(values) >= IDENTICAL_DECIDE_FROM else None
-    return around(fmean(values), stdev(values) / math.sqrt(len(values)), len(values) - 1, error)
+        return values[0], values[0]
+    return around(mean(values), stdev(values) / math.sqrt(len(values)), len(values) - 1, error)
 
 
 def around(estimate: float, standard_error: float, freedom: float, error: float) -> Interval | None:

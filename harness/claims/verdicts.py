@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from statistics import mean, stdev
 from typing import NamedTuple
 
-from .sequential import IDENTICAL_DECIDE_FROM, around, error_share, looks, mean_interval
+from .sequential import IDENTICAL_DECIDE_FROM, around, error_share, looks, mean_interval, too_alike
 from .spec import Interval, Verdict
 from .targets import Target
 
@@ -38,7 +38,7 @@ def decide(draw: Callable[[int], Sequence[float]], target: Target, cap: int) -> 
 
 def seeds_needed(values: Sequence[float], target: Target) -> int | None:
     """Roughly the cap that would decide, if the mean and spread stayed as seen; None if none would."""
-    if len(set(values)) == 1:
+    if too_alike(values):
         return IDENTICAL_DECIDE_FROM
     centre, spread, cap = mean(values), stdev(values), len(values)
     while (cap := math.ceil(cap * 1.1)) <= _MOST_SEEDS_ESTIMATED:

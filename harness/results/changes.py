@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean, median, variance
+from statistics import fmean, mean, median, stdev
 
 from harness.claims.sequential import IDENTICAL_DECIDE_FROM, around, mean_interval
 from harness.claims.spec import Interval, Measured, Result, Spec
@@ -51,14 +51,38 @@ def classify(
     )
 
 
+def looks_worse(spec: Spec, change: Comparison) -> bool:
+    """Whether an undecided change would be `worse` if its estimate were the truth."""
+    if change.change != "inconclusive" or change.base is None or (shift := change.difference) is None:
+        return False
+    return classify(spec, change.base, shift, (shift, shift), change.samples).change == "worse"
+
+
 def compare_paired(spec: Spec, base: Sequence[float], head: Sequence[float], error: float) -> Comparison:
     """Compare values that were measured on the same seeds, or back to back."""
     differences = [after - before for before, after in zip(base, head, strict=True)]
-    # One and the same difference under values that all differ is a shift, not luck on a coarse scale.
-    varied = len(set(base)) == len(base) or (len(set(base)) > 1 and differences[0] == 0)
-    certain = varied and len(set(differences)) == 1
-    interval = (differences[0], differences[0]) if certain else mean_interval(differences, error)
-    return classify(spec, fmean(base), fmean(differences), interval, len(base))
+    count, difference = len(base), mean(differences)
+    interval: Interval | None
+    if count == 1 or (len(set(base)) > 1 and not any(differences)):
+        interval = (difference, difference)
+    elif count >= IDENTICAL_DECIDE_FROM:
+        interval = mean_interval(differences, error)
+    else:
+        # On a coarse scale a few differences can agree by luck. Their spread is taken as no less than
+        # that of rounding both sides to the scale.
+        spread = max(stdev(differences), _scale_step([*base, *head]) / math.sqrt(6))
+        interval = around(difference, spread / math.sqrt(count), count - 1, error) if spread else None
+    return classify(spec, mean(base), difference, interval, count)
+
+
+def _scale_step(values: Sequence[float]) -> float:
+    """The largest step that leads from each value to the others: 0.05 for accuracies on 20 examples."""
+    step, rounding = 0.0, 1e-9 * max(map(abs, values))
+    for value in values:
+        gap = abs(value - values[0])
+        while rounding < gap < math.inf:  # Euclid's algorithm
+            step, gap = gap, abs(math.remainder(step, gap))
+    return step
 
 
 def compare_timed_pairs(spec: Spec, pairs: Sequence[tuple[float, float]], error: float) -> Comparison:
@@ -72,16 +96,16 @@ def compare_timed_pairs(spec: Spec, pairs: Sequence[tuple[float, float]], error:
 
 def compare_unpaired(spec: Spec, base: Sequence[float], head: Sequence[float], error: float) -> Comparison:
     """Compare independent samples, with Welch's interval."""
-    difference, count = fmean(head) - fmean(base), min(len(base), len(head))
+    difference, count = mean(head) - mean(base), min(len(base), len(head))
     interval = None
     if count > 1:
-        parts = [(variance(side) / len(side), len(side) - 1) for side in (base, head)]
-        if total := sum(part for part, _ in parts):
-            freedom = 1 / sum((part / total) ** 2 / degrees for part, degrees in parts)
-            interval = around(difference, math.sqrt(total), freedom, error)
+        parts = [(stdev(side) / math.sqrt(len(side)), len(side) - 1) for side in (base, head)]
+        if total := math.hypot(*(part for part, _ in parts)):
+            freedom = 1 / sum((part / total) ** 4 / degrees for part, degrees in parts)
+            interval = around(difference, total, freedom, error)
         elif count >= IDENTICAL_DECIDE_FROM:
             interval = (difference, difference)
-    return classify(spec, fmean(base), difference, interval, count)
+    return classify(spec, mean(base), difference, interval, count)
 
 
 def mismatch(base: Measured | Result, head: Measured | Result) -> str:

@@ -58,6 +58,18 @@ def test_identical_values_decide_only_from_five_seeds():
     assert decide(lambda n: [1.0] * n, at_least(0), 4).verdict == "inconclusive"
 
 
+def test_values_that_differ_by_rounding_alone_count_as_identical():
+    one_more_right = [(right + 1) / 100 - right / 100 for right in range(9700, 9705)]
+    assert len(set(one_more_right[:3])) > 1
+    assert judge(one_more_right[:3], at_least(0), 10).verdict == "inconclusive"
+    assert seeds_needed(one_more_right[:3], at_least(0)) == 5
+    assert judge(one_more_right, at_least(0), 10).verdict == "pass"
+
+
+def test_values_whose_sum_overflows_are_judged():
+    assert judge([1.0e308, 1.01e308, 1.02e308], at_most(30), 10).verdict == "fail"
+
+
 def test_the_seeds_needed_would_decide():
     pattern = [-0.7, 1.3]
     needed = seeds_needed(pattern * 5, at_least(0))
