@@ -88,6 +88,11 @@ def connect(address: str, bundle: Bundle, launch: Launch) -> Iterator[Cluster]:
     """A queue may take a while to start the first worker, so that gets as long as a sample does."""
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
+        # A client that is given a malformed address hangs when it is collected.
+        distributed.comm.get_address_host(address)
+    except ValueError as error:
+        raise ValueError(f"--scheduler {address} is no address like tcp://HOST:8786: {error}") from None
+    try:
         client = distributed.Client(
             address, timeout=CONNECT_SECONDS, set_as_default=False, name="claim-harness"
         )

@@ -54,7 +54,7 @@ class Worker:
         self._timeout = launch.timeout
         self._memory_limit = launch.memory or _DEFAULT_MEMORY_SHARE * psutil.virtual_memory().total
         self._mark = secrets.token_hex(8)
-        self._output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self._output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         (asked, ask), (answered, answer), (lifeline, held) = os.pipe(), os.pipe(), os.pipe()
         self._ask, self._answered, self._held = (
             os.fdopen(ask, "wb"),
@@ -91,7 +91,8 @@ class Worker:
 
     def ask(self, request: Request, answer: type[T]) -> T:
         """The worker's answer. A refusal is a ValueError, and so is the loss of the worker."""
-        self._output.truncate(0)
+        self._output.seek(0)  # the worker shares this offset
+        self._output.truncate()
         with contextlib.suppress(BrokenPipeError):  # found out below, with the reason
             self._ask.write(msgspec.json.encode(request) + b"\n")
             self._ask.flush()

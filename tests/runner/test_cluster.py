@@ -122,3 +122,9 @@ def test_an_unreachable_scheduler_is_named(project):
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         assert f"no Dask scheduler answers at {address}" in project.refusal("run", "--scheduler", address)
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1:port", "http://127.0.0.1:1"])
+def test_a_malformed_address_gets_one_line(project, address):
+    project.suite("@claim(exactly(1))\ndef one(): return 1")
+    assert f"{address} is no address" in project.refusal("run", "--scheduler", address)

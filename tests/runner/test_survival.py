@@ -156,3 +156,14 @@ def test_resume_after_errors_runs_only_those(project):
     project.write("number", "5")
     second = project.claims("--resume")
     assert (second["needs_file"]["value"], second["clock"]["value"]) == (5, first["clock"]["value"])
+
+
+def test_the_kept_output_is_the_claims_own(project):
+    project.suite("""
+        @claim(at_least(0))
+        def chatty(): return print("earlier " * 100) or 0
+
+        @claim(at_least(0))
+        def exits(): print("last words") or os._exit(1)
+    """)
+    assert project.claims("--jobs", "1", expect=3)["exits"]["output"] == "last words\n"
