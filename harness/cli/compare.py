@@ -44,8 +44,10 @@ def compare(
             read_record(Path(stored[0])), read_record(Path(stored[1])), suite or [], patterns or []
         )
     elif stored:
+        other = head if stored == [base] else base
         raise ValueError(
-            f"{stored[0]} is a stored record, which compares only with another. Give two, or give commits."
+            f"{stored[0]} is a stored record, which compares only with another, "
+            f"and {other or 'the working tree'} is none. Give two, or give commits."
         )
     else:
         repository = Repository.around(Path.cwd())

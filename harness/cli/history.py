@@ -32,6 +32,9 @@ def history(out: options.Store = options.STORE) -> None:
         raise ValueError(
             f"{out} holds no run of a clean commit. Commit your work, then use `harness run`.{left_out}"
         )
+    if not ASV.exists():  # once committed, each rebuild would make the next run dirty
+        ASV.mkdir()
+        (ASV / ".gitignore").write_text("*\n")
     export(found, dates, ASV / "results")
     points = publish(repository, ASV / "results", ASV / "html")
 
@@ -49,7 +52,7 @@ def history(out: options.Store = options.STORE) -> None:
         header = ("id", "before", "after", "difference", "change", "commit", "series")
         terminal.print_table(console, "Change points", header, rows)
     terminal.say(
-        console, f"{found.runs} runs, {len(found.series)} series, {len(rows)} change points.{left_out}"
+        console, f"Runs: {found.runs}. Series: {len(found.series)}. Change points: {len(rows)}.{left_out}"
     )
     serve = f"python -m http.server -b localhost -d {ASV}/html"
     terminal.say(console, f"The site draws {points} points on this branch. See it: {serve}")

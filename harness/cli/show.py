@@ -20,7 +20,7 @@ def show(
     from harness.claims.context import Settings
     from harness.claims.spec import suite_of
     from harness.claims.suites import find_suites, unknown
-    from harness.reports import terminal
+    from harness.reports import phrases, terminal
     from harness.results.documents import read_record
     from harness.results.session import reproduce_command
     from harness.results.store import newest_first
@@ -29,6 +29,7 @@ def show(
 
     console = terminal.console()
     seen: list[str] = []
+    timing = None
     for record in [read_record(run)] if run else newest_first(out):
         for claim in record.claims:
             seen.append(claim.id)
@@ -38,7 +39,9 @@ def show(
                     console, f"Measured in run {record.run.id}, profile {record.run.profile}.", "dim"
                 )
                 return
-    if run:
+        if timing is None and (found := [b for b in record.benchmarks if b.id == claim_id]):
+            timing = f"Per call, in run {record.run.id}: {phrases.timing(found[0])}"
+    if run and timing is None:
         raise unknown(f"id in {run}:", claim_id, seen)
 
     suites = {found.name: found for found in find_suites(suite or [], Path.cwd())}
@@ -50,4 +53,4 @@ def show(
     terminal.print_claim(
         console, specs[claim_id], reproduce_command(specs[claim_id], suites[name], Settings())
     )
-    terminal.say(console, f"No run in {out} has measured it.", "dim")
+    terminal.say(console, timing or f"No run in {out} has measured it.", "" if timing else "dim")

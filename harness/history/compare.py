@@ -3,13 +3,14 @@
 import random
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Literal
 
 from harness.claims.sequential import error_share, looks
 from harness.claims.spec import Spec
-from harness.claims.suites import Selection
+from harness.claims.suites import Selection, unknown
 from harness.results.changes import ERROR, REDEFINED, compare_paired, compare_stored, mismatch
-from harness.results.gate import name_some
+from harness.results.gate import fault, name_some
 from harness.results.provenance import anonymous
 from harness.results.record import Comparison, ComparisonReport, Record
 from harness.runner.trial import Arm, NoValue
@@ -74,18 +75,21 @@ def compare_records(
     if base.run.profile != head.run.profile:
         raise ValueError(f"a {base.run.profile} run cannot be compared with a {head.run.profile} one")
     before, after = ({result.id: result for result in (*run.claims, *run.benchmarks)} for run in (base, head))
-    names = [name for name in suites if name != "all"] or [
-        *base.run.selection.suites,
-        *head.run.selection.suites,
-    ]
+    held = [*base.run.selection.suites, *head.run.selection.suites]
+    names = held if "all" in suites else [Path(name).stem for name in suites] or held
+    if missing := [name for name in names if name not in held]:
+        raise unknown("suite in these runs:", missing[0], held)
     ids = [spec.id for spec in Selection(names, list(patterns)).pick(list((after | before).values()))]
     compared = compare_stored([(before[key], after[key]) for key in ids if key in before and key in after])
-    errors = {claim.id: claim.reason for claim in head.claims if claim.verdict == "error"}
-    for index, comparison in enumerate(compared):
-        if comparison.id in errors:
-            compared[index] = Unmeasured(1, errors[comparison.id]).comparison(comparison.id)
-        _note_edit(compared[index], before[comparison.id], after[comparison.id])
-    return _report(f"run {base.run.id}", f"run {head.run.id}", compared + _one_sided(ids, before, after))
+    for comparison in compared:
+        _note_edit(comparison, before[comparison.id], after[comparison.id])
+    compared = [
+        Unmeasured(1, why).comparison(item.id)
+        if item.id in after and (why := fault(after[item.id]))
+        else item
+        for item in compared + _one_sided(ids, before, after)
+    ]
+    return _report(f"run {base.run.id}", f"run {head.run.id}", compared)
 
 
 def _compare_claim(spec: Spec, sides: tuple[Side, Side], question: Question, error: float) -> Comparison:

@@ -1,5 +1,6 @@
 """How every report words a number, a target and a verdict."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -102,7 +103,7 @@ def news(record: Record) -> list[Finding]:
 
 def gate_summary(record: Record) -> str:
     """For documents, where the terminal's backticks would show as clutter."""
-    return record.gate.summary.replace("`harness accept`", "“harness accept”")
+    return re.sub(r"`(harness \w+)`", r"“\1”", record.gate.summary)
 
 
 def commit(record: Record) -> str:

@@ -1,6 +1,7 @@
 """Reading and writing records and baselines as strict, schema-checked JSON."""
 
 import contextlib
+import re
 import textwrap
 from functools import cache
 from importlib import resources
@@ -39,7 +40,7 @@ def read_document(path: Path) -> Document:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is over the limit of {MAX_BYTES:,} bytes")
-        raw = msgspec.json.decode(path.read_text(encoding="utf-8-sig"))
+        raw = _parse(path.read_text(encoding="utf-8-sig").encode())
         if not isinstance(raw, dict):
             raise ValueError("it is not a JSON object")
         if _deeper_than(raw, MAX_DEPTH):
@@ -88,6 +89,17 @@ def schema_file(kind: type[Document]) -> Path:
 @cache
 def _validator(kind: type[Document]) -> jsonschema.Draft202012Validator:
     return jsonschema.Draft202012Validator(msgspec.json.decode(schema_file(kind).read_bytes()))
+
+
+def _parse(content: bytes) -> Any:
+    """A fault is placed by its line, as people mend baselines in an editor after a merge."""
+    try:
+        return msgspec.json.decode(content)
+    except msgspec.DecodeError as error:
+        if not (place := re.search(r"byte (\d+)", str(error))):
+            raise
+        line = content.count(b"\n", 0, int(place[1])) + 1
+        raise ValueError(str(error).replace(place[0], f"line {line}")) from None
 
 
 def _deeper_than(raw: Any, depth: int) -> bool:

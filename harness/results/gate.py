@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from harness.claims.spec import ClaimResult, Measured
+from harness.claims.spec import ClaimResult, Measured, Result
 from harness.claims.suites import Selection
 
 from .baselines import Accepted
-from .changes import compare_stored
+from .changes import compare_stored, looks_worse
 from .record import Comparison, Finding, Gate
 
 _DECIDED = ("pass", "fail")
@@ -16,7 +16,12 @@ _NAMED_IN_SUMMARY = 3
 
 
 def apply_gate(
-    claims: Sequence[ClaimResult], baseline: Accepted, selection: Selection, *, strict: bool
+    claims: Sequence[ClaimResult],
+    benchmarks: Sequence[Result],
+    baseline: Accepted,
+    selection: Selection,
+    *,
+    strict: bool,
 ) -> Gate:
     held = baseline.claims
     changes = {
@@ -34,7 +39,19 @@ def apply_gate(
         for old in held.values()
         if old.verdict in _DECIDED and old.id not in present and selection.covers(old.id)
     ]
-    return _conclude(claims, findings, baseline.name)
+    findings += [Finding(result.id, "error", why) for result in benchmarks if (why := fault(result))]
+    gate = _conclude(claims, findings, baseline.name)
+    sampled = [claim for claim in claims if claim.kind == "sampled" and claim.id in changes]
+    if gate.exit_code == 0 and (doubtful := [c.id for c in sampled if looks_worse(c, changes[c.id])]):
+        gate.summary += f" Too few seeds to tell for {name_some(doubtful)}; `harness compare` draws more."
+    return gate
+
+
+def fault(result: Result) -> str:
+    """Why a claim or benchmark ended in error; empty if it did not."""
+    if isinstance(result, ClaimResult):
+        return result.reason * (result.verdict == "error")
+    return result.reason.removeprefix("error: ") * result.reason.startswith("error: ")
 
 
 def _examine(claim: ClaimResult, old: Measured | None, change: Comparison | None) -> Iterator[Finding]:

@@ -43,6 +43,11 @@ def run_plan(
     specs = [spec for spec in specs if plan.benchmarks or spec.kind != "benchmark"]
     if not specs and not any(map(selection.covers, baseline.claims)):
         raise ValueError(f"no claim is selected in {', '.join(suites)}; benchmarks run with --benchmarks")
+    if private := [spec.id for spec in specs if anonymous(spec.id) != spec.id]:
+        raise ValueError(
+            f"the id {private[0]} holds a path or a name of this machine, so no other could match it. "
+            "Give `each` a mapping from labels to values."
+        )
 
     journal = Journal(plan.store, run_id, _keys(specs, suites, settings, pool))
     done: dict[str, Result] = dict(journal.resumable()) if plan.resume else {}
@@ -72,8 +77,8 @@ def run_plan(
         machine=this_machine(),
         libraries=library_versions(),
     )
-    gate = apply_gate(claims, baseline, selection, strict=plan.strict)
     benchmarks = [result for result in results if result.kind == "benchmark"]
+    gate = apply_gate(claims, benchmarks, baseline, selection, strict=plan.strict)
     record = anonymous(Record(schema_version=1, run=run, claims=claims, benchmarks=benchmarks, gate=gate))
     folder = save(plan.store, record, render(record))
     journal.finish(complete=gate.exit_code != 3)
@@ -83,6 +88,7 @@ def run_plan(
 def reproduce_command(spec: Spec, suite: Suite, settings: Settings) -> str:
     by_name = suite.module or Path(suite.path).parent == Path("suites").resolve()
     words = ["harness", "run", "--suite", suite.name if by_name else portable(suite.path), "-k", spec.id]
+    words += ["--benchmarks"] * (spec.kind == "benchmark")
     for name in Settings.__struct_fields__:
         value = "full" if name == "profile" and "full-only" in spec.marks else getattr(settings, name)
         if value != getattr(Settings(), name):

@@ -146,6 +146,14 @@ def test_two_stored_records_compare_but_not_timings_from_two_machines(repository
     }
 
 
+def test_stored_records_take_a_suite_by_its_file_and_name_what_is_missing(repository):
+    repository.harness("run")
+    [run] = repository.path.glob("results/2*")
+    assert len(repository.comparisons(run, run, "--suite", "suites/mine.py")) == 3
+    assert "Nearest: mine" in repository.refusal("compare", run, run, "--suite", "mien")
+    assert "results/typo is none" in repository.refusal("compare", run, "results/typo")
+
+
 def test_ignored_data_is_shared_on_request(repository):
     repository.suite("@claim(at_most(9))\ndef reads(): return int(Path('ignored/n').read_text())")
     repository.commit()

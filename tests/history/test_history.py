@@ -162,6 +162,16 @@ def test_nightly_jobs_in_fresh_clones_keep_one_history_on_the_remote(project):
     push(21)
     last = project.harness("nightly", cwd=clone("c"), expect=1).stdout
     assert f"the comparison with {first[:8]} gave 1" in last.splitlines()[-1]
-    assert "3 runs, 1 series, 1 change points" in last
+    assert "Runs: 3. Series: 1. Change points: 1." in last
     assert len(project.git("ls-tree", "harness-history", cwd=remote).splitlines()) == 3
     assert "holds other work" in project.refusal("nightly", "--branch", "main", cwd=project.path.parent / "c")
+
+
+def test_the_site_stays_out_of_git(project):
+    project.suite("@claim(exactly(1))\ndef one(): return 1")
+    project.commit()
+    project.write(".gitignore", "results/\n__pycache__/\n")
+    project.commit()
+    project.harness("run")
+    project.harness("history")
+    assert project.git("status", "--porcelain") == ""

@@ -144,6 +144,15 @@ def test_a_phone_needs_no_sideways_scrolling(visit, request, project):
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
+def test_on_a_phone_a_numeric_column_is_no_wider_for_its_heading(visit, demo):
+    page = visit(demo.folder / "report.html", viewport=PHONE)
+    page.locator("details").evaluate_all("all => all.forEach(details => details.open = true)")
+    heading = page.get_by_role("columnheader", name="column 0")
+    before = heading.bounding_box()["width"]
+    heading.evaluate("cell => cell.textContent = 'a long name of few bits'")
+    assert page.get_by_role("columnheader", name="a long name").bounding_box()["width"] == before
+
+
 def test_odd_text_stays_text(visit, odd, shown):
     # With the page's own policy off, only escaping stands between this text and the browser.
     page = visit(odd.folder / "report.html", bypass_csp=True)

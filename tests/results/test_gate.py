@@ -126,3 +126,32 @@ def test_accept_keeps_what_the_run_left_out_and_refuses_errors(project):
     assert "an error cannot be accepted" in project.refusal("accept")
     accepted = json.loads((project.path / "baselines/quick.json").read_text())["accepted"]
     assert [(claim["id"], claim["value"]) for claim in accepted] == [("mine.f[1]", 1), ("mine.f[2]", 1)]
+
+
+def test_a_fall_that_three_seeds_cannot_confirm_is_named_without_gating(project):
+    project.suite("""
+        @claim(at_least(50), each={"fall": [0, 1]})
+        def accuracy(seed, fall): return 95 + seed / 7 - fall * int(os.environ["LATER"]) * (2 + 3 * seed)
+    """)
+    project.harness("run", LATER="0")
+    project.harness("accept")
+    last = project.harness("run", LATER="1").stdout.splitlines()[-1]
+    assert last.endswith("Too few seeds to tell for mine.accuracy[1]; `harness compare` draws more.")
+
+
+def test_a_benchmark_that_crashes_is_an_error_and_one_that_skips_is_not(project):
+    project.suite("@benchmark\ndef broken(): return lambda: 1 / 0\n@benchmark\ndef absent(): skip('no GPU')")
+    gate = project.record("--benchmarks", expect=3)["gate"]
+    assert [(f["id"], f["detail"]) for f in gate["findings"]] == [
+        ("mine.broken", "ZeroDivisionError: division by zero")
+    ]
+    [run] = project.path.glob("results/2*")
+    assert "mine.broken ended in error" in project.harness("compare", run, run, expect=3).stdout
+    shown = project.harness("show", "mine.absent").stdout
+    assert "-k mine.absent --benchmarks" in shown
+    assert f"in run {run.name}: skipped: no GPU" in shown
+
+
+def test_an_id_that_holds_the_projects_path_is_refused(project):
+    project.suite("@claim(at_least(0), each={'file': [__file__]})\ndef size(file): return len(file)")
+    assert "Give `each` a mapping" in project.refusal("run")

@@ -55,6 +55,7 @@ def test_no_stored_file_names_the_user_the_host_or_the_home(stored, shared_proje
     ("damage", "cause"),
     [
         (lambda text: text[: len(text) // 2], "truncated"),
+        (lambda text: text.replace(' "run"', '<<<<<<< HEAD\n "run"'), "(line 3)"),
         (lambda text: "[]", "not a JSON object"),
         (lambda text: text.replace('"value": null', '"value": NaN'), "malformed"),
         (lambda text: text.replace('"verdict": "error"', '"verdict": "maybe"'), "$.claims[0].verdict"),
