@@ -16,7 +16,7 @@ from functools import cache, partial
 from harness import Table, about, at_least, at_most, claim, evidence, exactly, settings, skip
 from harness.reference.board import polymer, rules, sponge
 from harness.reference.board.as_written import Listing, TwoLayers
-from harness.reference.board.codes import LINEAR
+from harness.reference.board.codes import LINEAR, SOFTMAX
 from harness.reference.board.polymer import Interaction
 from harness.reference.board.rivals import Majority
 from harness.reference.board.rules import PROPOSED, Factors, Feedback, Rule
@@ -215,8 +215,11 @@ def replay_helps(seed: int) -> float:
     }
 
     def table() -> Table:
-        rows = [[name, rule_score(seed, rule), rule_score(seed, rule, LINEAR)] for name, rule in arms.items()]
-        return Table(["replay", "softmax errors, %", "linear errors, %"], rows)
+        readings = {"softmax": SOFTMAX} | ({"linear": LINEAR} if settings().profile == "full" else {})
+        rows = [
+            [name, *(rule_score(seed, rule, r) for r in readings.values())] for name, rule in arms.items()
+        ]
+        return Table(["replay", *(f"{name} errors, %" for name in readings)], rows)
 
     evidence("kinds of replay", table)
     return rule_score(seed) - rule_score(seed, repeat)
