@@ -29,8 +29,8 @@ from harness.results.record import Record
 
 DOCS = Path(__file__).parent
 
-# With these, the same record gives the same file, and a label with a dollar sign stays text.
-_SVG: Any = {"svg.hashsalt": "figure", "svg.fonttype": "none", "text.parse_math": False}
+# With these, the same record gives the same file.
+_SVG: Any = {"svg.hashsalt": "figure", "svg.fonttype": "none"}
 _MOST_MARKERS = 20
 
 
