@@ -64,7 +64,7 @@ def _rows(product: str, model: Transformer, codes: NDArray[Any]) -> list[list[ob
         f"a feed-forward block, by {product}": (model.blocks[0].feed_forward, hidden),
         f"one layer and the head, by {product}": (model, torch.tensor([[0]])),
     }
-    times = race(read=partial(read_all, codes), **{name: partial(*case) for name, case in cases.items()})
+    times = race(read=partial(read_all, codes), **{name: partial(f, x) for name, (f, x) in cases.items()})
     rows: list[list[object]] = []
     for name, case in cases.items():
         fetched = bytes_per_token(*case).fetched

@@ -33,7 +33,7 @@ def _partial_product(
     """Four rows share each value of the vector, as in BLAS. One row at a time cannot keep up with memory."""
     last = len(matrix) - 1
     for group in _rows_in_parallel((len(matrix) + 3) // 4):
-        first = 4 * np.intp(group)
+        first: Any = 4 * np.intp(group)
         rows = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
         a, b, c, d = matrix[rows[0]], matrix[rows[1]], matrix[rows[2]], matrix[rows[3]]
         of_a = of_b = of_c = of_d = np.float32(0)
