@@ -135,6 +135,11 @@ def test_curves_keep_spikes_and_gaps_and_differ_without_colour(page):
     looks = sweep.locator(".area .series").evaluate_all(look)
     assert len(set(looks)) == 8
     assert looks == sweep.locator(".legend .series").evaluate_all(look)
+    marker = "all => all.map(e => e.querySelector('use').href.baseVal + !!e.querySelector('circle'))"
+    markers = sweep.locator(".area .series").evaluate_all(marker)
+    # A series of one point has nothing else to tell it by.
+    assert markers == [f"#marker-{shape}false" for shape in range(7)] + ["#marker-0true"]
+    assert markers == sweep.locator(".legend .series").evaluate_all(marker)
 
 
 @pytest.mark.parametrize("project", ["demo", "odd"])
