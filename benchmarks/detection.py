@@ -19,6 +19,8 @@ from pathlib import Path
 EXTRA_WORK = [0] * 10 + [3] * 5 + [5] * 5 + [15] * 5
 NAMES = [f"f{index:02}" for index in range(len(EXTRA_WORK))]
 ROUNDS = 16_000
+# By default asv flags only a change of 10%. At a factor of 1.02 it has the harness's tolerance.
+TOOLS = ["harness", "asv", "asv-1.02"]
 FUNCTION = """
 def {name}():
     total = 0
@@ -114,9 +116,7 @@ def main() -> None:
     parser.add_argument("--disturbed", action="store_true", help="keep every core busy in bursts meanwhile")
     parser.add_argument("--same", action="store_true", help="compare a commit with itself")
     parser.add_argument("--runs", type=int, default=1)
-    parser.add_argument(
-        "--tools", nargs="+", default=["harness", "asv"], choices=["harness", "asv", "asv-1.02"]
-    )
+    parser.add_argument("--tools", nargs="+", default=TOOLS, choices=TOOLS)
     options = parser.parse_args()
     base = "main" if options.same else "main~1"
     slower = set() if options.same else {name for name, extra in zip(NAMES, EXTRA_WORK, strict=True) if extra}
