@@ -127,7 +127,8 @@ def sweep() -> dict[Rule, float]:
 
 def chat_settings() -> Table:
     """What the chat's default was chosen from. It never sees the test split."""
-    boards = {name: make(0) for name, make in BOARDS.items()} | {
+    boards: dict[str, Learner] = {name: make(0) for name, make in BOARDS.items()}
+    boards |= {
         "codes, uniform replay": proposed(0, Rule(tau=math.inf)),
         "chat, without replay": Board(Lexicon(), replace(CHAT, replays=0)),
         "chat, with τ = 6.18": Board(Lexicon(), PROPOSED),

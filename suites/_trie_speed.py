@@ -23,7 +23,7 @@ LINE = 100  # bytes in a short text
 def decoding_speedup() -> float:
     trie, model = small_trie(first_seed()), teacher(first_seed()).model
     tokens = BYTES.encode(text().test)[: model.context]
-    inputs = torch.from_numpy(tokens)[None].split(1, dim=1)
+    inputs = torch.split(torch.from_numpy(tokens)[None], 1, dim=1)
     contexts = [tokens[: end + 1] for end in range(len(tokens))]
 
     def by_trie() -> list[Any]:

@@ -92,7 +92,7 @@ def attractor_snap(snap: Callable[[Reals], Reals] = nearest_attractor) -> float:
         [np.geomspace(1e-3, 1e9, 10_000), attractors, (attractors[1:] + attractors[:-1]) / 2]
     )
     values, signed = np.append(sizes, -sizes), np.column_stack([attractors, -attractors]).ravel()
-    return np.count_nonzero(snap(values) != signed[np.abs(values[:, None] - signed).argmin(axis=1)])
+    return int(np.count_nonzero(snap(values) != signed[np.abs(values[:, None] - signed).argmin(axis=1)]))
 
 
 attractor_snap.must_fail(snap=np.rint)

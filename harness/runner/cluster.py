@@ -89,7 +89,7 @@ def connect(address: str, bundle: Bundle, launch: Launch) -> Iterator[Cluster]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         # A client that is given a malformed address hangs when it is collected.
-        distributed.comm.get_address_host(address)
+        distributed.comm.addressing.get_address_host(address)
     except ValueError as error:
         raise ValueError(f"--scheduler {address} is no address like tcp://HOST:8786: {error}") from None
     try:

@@ -36,7 +36,8 @@ class Vocabulary:
 
 def softmax(scores: Vector) -> Vector:
     powers: Vector = np.exp(scores - scores.max())
-    return powers / powers.sum()
+    powers /= powers.sum()
+    return powers
 
 
 class Reading(NamedTuple):

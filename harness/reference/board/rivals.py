@@ -84,7 +84,7 @@ class OnlineSoftmax(_WordTable):
         self._rate = rate
 
     def reply(self, prompt: str) -> str:
-        return self._answers[self._known(prompt).sum(axis=0).argmax()]
+        return self._answers[int(self._known(prompt).sum(axis=0).argmax())]
 
     def teach(self, prompt: str, answer: str) -> None:
         error = -softmax(self._known(prompt).sum(axis=0))

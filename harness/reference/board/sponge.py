@@ -63,7 +63,7 @@ class Sponge:
     def strengths(self, now: int) -> NDArray[np.float64]:
         """φ^(−t/τ) for each cell in use, where t is the time since it was written or replayed."""
         touched = self._touched[: self._used]
-        return np.exp((touched - now) * (np.log(PHI) / self._rule.tau)) * (touched > 0)
+        return np.where(touched > 0, np.exp((touched - now) * (np.log(PHI) / self._rule.tau)), 0.0)
 
     def write(self, interaction: Interaction, now: int) -> None:
         cell = int(self._touched[: self._used + 1].argmin())

@@ -1,6 +1,5 @@
 """Text corpora and their splits."""
 
-import codecs
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -73,11 +72,7 @@ def read_text(path: str | Path, encoding: str = "utf-8") -> str:
 
 def stream_text(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
     """A file in pieces, without a byte-order mark and with every line end as a line feed."""
-    try:
-        codecs.lookup(encoding)
-    except LookupError:
-        raise ValueError(f"unknown --encoding {encoding!r}; try utf-8, utf-16 or cp1252") from None
-    wrong = f"{path} is not {encoding} text. Name its encoding with --encoding, such as utf-16 or cp1252."
+    remedy = "Name its encoding with --encoding, such as utf-16 or cp1252."
     try:
         with Path(path).open(encoding=encoding) as file:
             piece = file.read(1 << 16).removeprefix("\ufeff")
@@ -85,8 +80,10 @@ def stream_text(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
                 raise ValueError(f"{path} is empty")
             while piece:
                 if "\0" in piece:  # UTF-16 without a mark is valid UTF-8
-                    raise ValueError(wrong)
+                    raise ValueError(f"{path} holds a NUL, so it is not {encoding} text. {remedy}")
                 yield piece
                 piece = file.read(1 << 16)
     except UnicodeError:
-        raise ValueError(wrong) from None
+        raise ValueError(f"{path} is not {encoding} text. {remedy}") from None
+    except LookupError:
+        raise ValueError(f"unknown --encoding {encoding!r}; try utf-8, utf-16 or cp1252") from None

@@ -21,23 +21,23 @@ def matches(items: NDArray[Any], start: int, key: int) -> int:
     return sum(1 << lane for lane in range(LANES) if items[start + lane] == key)
 
 
-@overload(lowest_one)  # type: ignore[untyped-decorator]
+@overload(lowest_one)
 def _lowest_one(bits: Any) -> Any:
     def compiled(bits: Any) -> Any:
-        return trailing_zeros(bits)
+        return trailing_zeros(bits)  # type: ignore[call-arg]
 
     return compiled
 
 
-@overload(matches)  # type: ignore[untyped-decorator]
+@overload(matches)
 def _matches(items: Any, start: Any, key: Any) -> Any:
     def compiled(items: Any, start: Any, key: Any) -> Any:
-        return _compare(items, start, key)
+        return _compare(items, start, key)  # type: ignore[call-arg]
 
     return compiled
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _compare(_: Any, items: Any, start: Any, key: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array, first, wanted = arguments

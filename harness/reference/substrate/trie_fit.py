@@ -182,7 +182,7 @@ def _choose(
     return kept_nodes, kept_entries
 
 
-@register_jitable(error_model="numpy")  # type: ignore[untyped-decorator]
+@register_jitable(error_model="numpy")
 def _list(
     seen: Doubles,
     expected: Doubles,
@@ -222,7 +222,7 @@ def _list(
     return listed, saved, rest_seen / rest_expected
 
 
-@register_jitable(error_model="numpy")  # type: ignore[untyped-decorator]
+@register_jitable(error_model="numpy")
 def _round(
     shorter: Doubles,
     seen: Doubles,
@@ -250,17 +250,17 @@ def _round(
     return weight, 1 - spare + unlisted * np.exp(weight * UNIT)
 
 
-@register_jitable(error_model="numpy")  # type: ignore[untyped-decorator]
+@register_jitable(error_model="numpy")
 def _fit(seen: float, expected: float) -> float:
     return float(seen * np.log(seen / expected))
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def _code(probability: float, toward_zero: float) -> int:
     steps = math.sqrt(-math.log(min(max(probability, _TINY), 1.0)) / UNIT)
     return min(max(int(steps + toward_zero) - 1, 0), 255)
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def _probability(code: int) -> float:
     return math.exp(-((code + 1) ** 2) * UNIT)

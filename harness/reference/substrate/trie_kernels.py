@@ -70,7 +70,7 @@ def units(code: int) -> int:
     return -((code + 1) ** 2)
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def tabulate(trie: Arrays, cells: int) -> tuple[Indices, int]:
     """Every search of the top levels, done once for a long text, and how many levels fit in `cells`.
 
@@ -88,12 +88,12 @@ def tabulate(trie: Arrays, cells: int) -> tuple[Indices, int]:
     return jumps, levels
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def no_jumps() -> tuple[Indices, int]:
     return np.empty((0, 0), np.int32), 0
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def descend(
     nodes: Integers,
     child_bits: int,
@@ -140,7 +140,7 @@ def descend(
     return trail, depths
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def find_contexts(
     trie: Arrays, text: Tokens, first: int, stop: int, table: tuple[Indices, int]
 ) -> tuple[Indices, Indices]:
@@ -154,7 +154,7 @@ def find_contexts(
     return found
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def back_off(trie: Arrays, trail: Indices, depths: Indices, targets: Tokens, totals: Indices) -> None:
     """Each target's log-probability in units, from the deepest node that lists it."""
     _, root, nodes, _, tokens, codes, _, child_bits, entry_bits = trie
@@ -165,10 +165,10 @@ def back_off(trie: Arrays, trail: Indices, depths: Indices, targets: Tokens, tot
     for rise in range(MAX_DEPTH + 1):
         kept = 0
         for slot in range(count):
-            context = at(going[slot])
-            node, target = trail[at(depths[context] - rise), context], targets[context]
+            place = at(going[slot])
+            node, target = trail[at(depths[place] - rise), place], targets[place]
             if not node:
-                totals[context] += backoff(nodes, node) + units(root[at(target)])
+                totals[place] += backoff(nodes, node) + units(root[at(target)])
                 continue
             start, stop = owned(nodes, node, child_bits, entry_bits)
             equal = matches(tokens, start, target)
@@ -178,15 +178,15 @@ def back_off(trie: Arrays, trail: Indices, depths: Indices, targets: Tokens, tot
             entry = start + lowest_one(equal | 1 << LANES)
             missed = (entry - stop) >> 63 ^ -1  # all ones or all zeros, as a branch would be misguessed
             listed = units(codes[at(min(entry, stop - 1))])
-            totals[context] += listed & ~missed | backoff(nodes, node) & missed
-            going[at(kept)] = context
+            totals[place] += listed & ~missed | backoff(nodes, node) & missed
+            going[at(kept)] = place
             kept -= missed
         count = kept
         if not count:
             break
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def listing(trie: Arrays, trail: Indices, depths: Indices) -> tuple[int, int]:
     """The entries of the deepest node that has any, on the first context's way down."""
     start = stop = 0
@@ -199,7 +199,7 @@ def listing(trie: Arrays, trail: Indices, depths: Indices) -> tuple[int, int]:
 
 @inlined  # type: ignore[untyped-decorator]
 def _check(text: Tokens, vocab_size: int) -> None:
-    outside = False
+    outside: Any = False
     for position in range(len(text)):
         outside |= at(text[position]) >= at(vocab_size)
     if outside:

@@ -42,7 +42,7 @@ def assign_digits(counts: Integers, width: int) -> Integers:
     return assigned
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def spell(text: Tokens, digits: Integers, width: int, path: Indices, newest: Indices) -> None:
     """Write the keys of every context in `text`: that ending at token i reads `path` back from `newest[i]`.
 
@@ -66,7 +66,7 @@ def spell(text: Tokens, digits: Integers, width: int, path: Indices, newest: Ind
         newest[position] = end
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def room_to_spell(tokens: int, width: int) -> tuple[Indices, Indices]:
     return np.empty(1 + tokens * max(1, (width + 1) // 2), np.int32), np.empty(tokens, np.int32)
 

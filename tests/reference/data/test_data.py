@@ -75,3 +75,13 @@ def test_text_reads_the_same_however_it_was_saved(tmp_path):
     assert read_text(file, "utf-16") == clean
     with pytest.raises(ValueError, match="--encoding"):
         read_text(file)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cause"),
+    [("hex", "unknown --encoding"), ("utf-9", "unknown --encoding"), ("utf-8", "a NUL")],
+)
+def test_a_wrong_encoding_or_a_nul_is_named(tmp_path, encoding, cause):
+    (tmp_path / "text").write_bytes(b"one\0two")
+    with pytest.raises(ValueError, match=cause):
+        read_text(tmp_path / "text", encoding)
