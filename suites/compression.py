@@ -93,13 +93,14 @@ def _loss_added(seed: int, part: Part, ratio: float = 10) -> float:
     return loss_on_trial(seed, part, method, ratio) - uncompressed_loss(seed)
 
 
-@keeps_loss()
+@keeps_loss(full_only=True)
 def head_10x(seed: int) -> float:
     """The head compresses tenfold by Zeckendorf rank for at most 0.1 nats.
 
     The head is untied and replaced by the better of two forms: waves at Fibonacci frequencies, and a small
     network over the Zeckendorf digits of the indices. The whole model is then fine-tuned briefly, and so is
     the uncompressed one. Most of a byte head's rows are never the answer, which makes it an easy case.
+    The quick profile's fine-tuning is too brief to be fair to it.
     """
     return _loss_added(seed, "head")
 
@@ -159,12 +160,12 @@ def gpt2_head_10x() -> float:
     return added[ZeckendorfRank]
 
 
-@helps(source=RANK, implied=True, seeds=TEACHERS, tolerance=0.03)
+@helps(source=RANK, implied=True, seeds=TEACHERS, tolerance=0.03, full_only=True)
 def beats_svd(seed: int) -> float:
     """Zeckendorf rank keeps more of the model than a truncated SVD of equal bytes.
 
     The SVD's loss minus that of the better Zeckendorf form, with the whole model compressed tenfold and both
-    fine-tuned alike.
+    fine-tuned alike. The SVD starts nearer the teacher, so the quick profile's few steps would favour it.
     """
     method = better_zeckendorf("model", 10)
     evidence("after fine-tuning", lambda: tuned_table(seed, "model", (*ZECKENDORF, *RIVALS, Hashed), 10))
