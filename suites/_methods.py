@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from harness import Curve, Table, artifact, settings
+from harness import Curve, Table, artifact
 from harness.reference.lm.tokens import NIBBLES, CharTokenizer
 from harness.reference.lm.transformer import Transformer
 from harness.reference.rivals.kneser_ney import kneser_ney, unigram
@@ -70,7 +70,7 @@ def word_trie_traffic() -> tuple[int, NDArray[np.int64]]:
     numbers = np.random.default_rng(0).permutation(len(alphabet))
     places = {word: place % len(numbers) for place, word in enumerate(dict.fromkeys(seen + unseen))}
     train, test = (numbers[[places[word] for word in words]] for words in (seen, unseen))
-    contexts = train[-(100_000 if settings().profile == "full" else 10_000) :]
+    contexts = train[-100_000:]
     budget = 2 * LLAMA.vocabulary * LLAMA.width // 10
     model = kneser_ney(train, LLAMA.vocabulary, order=3)
     trie = Trie.from_bytes(distill(model, CharTokenizer(alphabet), contexts, budget))

@@ -134,12 +134,13 @@ def flops_are_the_wrong_axis() -> float:
     return times["whole"] / times["fifth"]
 
 
-@claim(at_most(1_100), unit="bytes", source=TRIE)
+@claim(at_most(1_100), unit="bytes", source=TRIE, full_only=True)
 def trie_bytes_per_token() -> float:
     """A lookup in the trie fetches about 1 KB, at a vocabulary of 32,000.
 
     The mean over unseen text of the distinct cache lines that the descent, the leaf's candidates and the
-    back-off read, with none left from the token before. The trie is distilled from a trigram model of words.
+    back-off read, with none left from the token before. The trie is distilled from a trigram model, over
+    100,000 words. Fewer words make a shallower trie that reads less, so the quick profile would flatter it.
     The table sets every method's whole cost beside its loss, on the byte-level teacher.
     """
     from ._methods import every_method, loss_against_bytes, word_trie_traffic
