@@ -81,15 +81,18 @@ def _fine_tune(model: Transformer, recipe: Recipe) -> Tuned:
 
 
 @artifact
-def seed_rate(method: Method) -> float:
-    """The rate at which a third of a fine-tuning takes the whole tenfold model's training loss lowest."""
+def seed_rate(method: Method | None) -> float:
+    """The rate at which a third of a fine-tuning takes the training loss lowest.
+
+    It is chosen on the whole model compressed tenfold or, for None, on the uncompressed one.
+    """
     recipe, rates = scale().recipe, scale().rates
     brief = replace(recipe, steps=recipe.expected_steps(0, 0) // 3, seed=_ORDER - 1)
 
     def training_loss(rate: float) -> float:
-        run = fit(
-            compressed(first_seed(), "model", method, 10), replace(brief, adam_rate=rate), with_dev=True
-        )
+        seed = first_seed()
+        model = compressed(seed, "model", method, 10) if method else untied(teacher(seed).model)
+        run = fit(model, replace(brief, adam_rate=rate), with_dev=True)
         return math.inf if run.diverged else run.final_loss
 
     return rates[0] if len(rates) == 1 else min(rates, key=training_loss)
@@ -112,7 +115,7 @@ def teacher_loss(seed: int) -> float:
 @artifact
 def uncompressed_loss(seed: int) -> float:
     """After the same fine-tuning, unless that did harm: a damaged reference would flatter compression."""
-    recipe = replace(scale().recipe, adam_rate=min(scale().rates), seed=_ORDER + seed)
+    recipe = replace(scale().recipe, adam_rate=seed_rate(None), seed=_ORDER + seed)
     return min(_fine_tune(untied(teacher(seed).model), recipe).loss, teacher_loss(seed))
 
 

@@ -142,6 +142,9 @@ def trie_bytes_per_token() -> float:
     back-off read, with none left from the token before. The trie is distilled from a trigram model, over
     100,000 words. Fewer words make a shallower trie that reads less, so the quick profile would flatter it.
     The table sets every method's whole cost beside its loss, on the byte-level teacher.
+
+    The proposal's lookup has no back-off. The count moves with the sample, the amount of text and the 64
+    candidates that a node may list, so a value within a few percent of the target settles little.
     """
     from ._methods import every_method, loss_against_bytes, word_trie_traffic
 
@@ -159,7 +162,8 @@ def state_bytes_per_token() -> float:
     """With a context state in place of keys and values, 32 layers fetch about 10 KB of context for a token.
 
     Counted over one step of a 32-layer model with 700 bits in each layer. As with the key-value cache, the
-    weights that write and read the state are left out.
+    weights that write and read the state are left out. The state's size is a choice, so this shows only that
+    the step reads no other context, and not that 700 bits a layer would serve Llama-7B.
     """
     from ._llama import dense_traffic, state_traffic
 

@@ -46,7 +46,8 @@ def _by_board(measure: Callable[[Maker], float], column: str) -> Callable[[], Ta
 def constants() -> float:
     """The rate, time constant, correction factor and threshold are 0.618, 6.18, 2.618 and 0.382.
 
-    The largest error of the four against 1/φ, 10/φ, φ² and 1/φ², as the board uses them.
+    The largest error of the four against 1/φ, 10/φ, φ² and 1/φ², as the board uses them. The board is given
+    these values, so this checks only the printed decimals.
     """
     used = PROPOSED.rate, PROPOSED.tau, PROPOSED.factors.correction, PROPOSED.threshold
     return max(abs(value - said) for value, said in zip(used, (0.618, 6.18, 2.618, 0.382), strict=True))
@@ -111,8 +112,9 @@ def sponge_loops(order: int = sponge.ORDER) -> float:
 def polymer_round_trip(alphabet: str = polymer.ALPHABET) -> float:
     """An interaction can be stored as a sequence over 12 letters.
 
-    The interactions that come back changed, or that need another letter, among the whole dialogue and
-    some awkward texts.
+    The interactions that come back changed, or that need another letter, among the whole dialogue and some
+    awkward texts. The proposal defines no code, and any alphabet of two letters or more has one, so a pass
+    shows only that ours is lossless.
     """
     pairs = [*trials.data().train, *((first, second) for first in AWKWARD for second in AWKWARD)]
     turns = [Interaction(p, a[::-1], Feedback(n % 3 - 1), a, p[:2]) for n, (p, a) in enumerate(pairs)]
@@ -182,8 +184,9 @@ def corrections_unlearn_faster(seed: int) -> float:
     """With the factor φ², fewer corrections change a taught answer.
 
     A user teaches a new answer in one phrasing after another, until most test paraphrases get it. The
-    corrections that this takes at factor φ², over those at factor 1, from the same trained board. Full
-    only, because it is slow.
+    corrections that this takes at factor φ², over those at factor 1, from the same trained board. Full only,
+    because it is slow. A larger step is expected to take fewer corrections, and no other factor is tried, so
+    a pass does not single out φ².
     """
     factors = (rules.CORRECTION_FACTOR, 1)
     golden, even = scenes.relearning(seed, factors)
@@ -249,6 +252,9 @@ def keeps_only_reinforced(seed: int, reinforce: bool = True, decay: bool = False
     the rest teach other answers. Then the recall of those six, minus that of the other six. The curves add
     the reading in which an answer is erased with its last record. That board forgets by construction, so it
     is a control. It cannot be the one that becomes an expert: its test accuracy is evidence.
+
+    As proposed, pruning erases no answer: later lessons overwrite it, as they do in plain online softmax. So
+    a pass shows ordinary forgetting, and nothing about φ.
     """
     if reinforce and not decay:
         curves = cache(partial(scenes.forgetting_curves, seed))
@@ -269,7 +275,8 @@ def adapts_per_user(seed: int, shared: bool = False) -> float:
     """Two users who teach conflicting answers each get their own.
 
     Both teach the same prompts about ten answers, for up to 618 interactions each, and never agree. The
-    proposal names no mechanism, so each has a board. The control shares one.
+    proposal names no mechanism, so each has a board. The control shares one. Separate boards cannot conflict,
+    so a pass shows only that a board can learn ten answers.
     """
     evidence("boards", _by_board(lambda make: scenes.two_users(make, seed, shared), "accuracy, %"))
     return scenes.two_users(BOARDS[PROPOSAL], seed, shared)

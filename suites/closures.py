@@ -81,6 +81,9 @@ def learning_rate(seed: int) -> float:
     and a sweep of three seeds must confirm it. Under Muon, AdamW trains the embedding and the norms at half
     the rate. The best rate moves with the optimiser, the batch and the length of the run, so a pass would not
     make α_φ a constant of training.
+
+    The kindest optimiser may be the one that trains worst, and a pass under that one is empty: the evidence
+    gives each one's best loss.
     """
     from ._igla_arms import OPTIMIZER_NAMES, Arm, excess_loss
     from ._igla_tuning import CAREFUL_SEEDS, SMALL, best, careful_sweep, dev_loss, sweep, sweep_curve, under

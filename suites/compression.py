@@ -24,6 +24,7 @@ from ._compressed import (
     ZECKENDORF,
     better_zeckendorf,
     loss_on_trial,
+    seed_rate,
     tuned_table,
     uncompressed_loss,
     untuned_curve,
@@ -87,6 +88,8 @@ def _loss_added(seed: int, part: Part, ratio: float = 10) -> float:
     method = better_zeckendorf(part, ratio)
     rivals = RIVALS if part == "model" else (LowRank, Integers) if settings().profile == "full" else ()
     evidence("form used", NAMES[method])
+    evidence("its rate", lambda: seed_rate(method))
+    evidence("the uncompressed model's rate", lambda: seed_rate(None))
     evidence("after fine-tuning", lambda: tuned_table(seed, part, (*ZECKENDORF, *rivals), ratio))
     if ratio == 10:
         evidence("without fine-tuning", lambda: untuned_curve(seed, part))
@@ -99,8 +102,11 @@ def head_10x(seed: int) -> float:
 
     The head is untied and replaced by the better of two forms: waves at Fibonacci frequencies, and a small
     network over the Zeckendorf digits of the indices. The whole model is then fine-tuned briefly, and so is
-    the uncompressed one. Most of a byte head's rows are never the answer, which makes it an easy case.
-    The quick profile's fine-tuning is too brief to be fair to it.
+    the uncompressed one. Most of a byte head's rows are never the answer, which makes it an easy case. The
+    quick profile's fine-tuning is too brief to be fair to it.
+
+    Tiny Shakespeare uses 65 of the 256 rows, and the uncompressed blocks can adapt to the new head, so
+    gpt2_head_10x is the harder test.
     """
     return _loss_added(seed, "head")
 
@@ -210,7 +216,8 @@ def generator_beats_rivals(seed: int) -> float:
 def model_700x(seed: int) -> float:
     """A model keeps its loss within 0.1 nats at 700 times fewer bytes than float16.
 
-    A proxy for 35 billion parameters in 100 MB: the teacher in about 2,300 bytes, after brief fine-tuning.
-    A method whose smallest form is larger than that is left out.
+    A proxy for 35 billion parameters in 100 MB: the teacher in about 2,300 bytes, after brief fine-tuning. A
+    method whose smallest form is larger than that is left out. So small a model has far less to spare than
+    one of 35 billion, so a failure here is weak evidence about that one.
     """
     return _loss_added(seed, "model", 700)

@@ -46,7 +46,11 @@ def mask_density() -> float:
 
 @claim(about(46.6, margin=0.1), unit="×", source="IGLA-GF16, module 3")
 def mask_reduction_nominal() -> float:
-    """The last of 512 tokens sees 46.6 times fewer positions under the mask."""
+    """The last of 512 tokens sees 46.6 times fewer positions under the mask.
+
+    This is the reciprocal of mask_density, and holds only for a late token. mask_reduction_causal counts the
+    whole window.
+    """
     evidence("with the token itself", IGLA.context / _seen(WITH_SELF))
     return IGLA.context / _seen(FIBONACCI_DISTANCES)
 
@@ -125,7 +129,8 @@ def scale_helps(seed: int) -> float:
     """Scaling attention by d_head^(−1/φ) gives a lower loss than 1/√d_head.
 
     Test loss with the usual scale minus that with the proposal's, in a two-layer byte model with the
-    proposal's heads of width 18, each at its own tuned rate.
+    proposal's heads of width 18, each at its own tuned rate. The query and key weights can absorb any fixed
+    scale, so this measures only the speed of early training, from a deviation of 0.02.
     """
     from ._igla_arms import excess_loss, standard
 
@@ -184,6 +189,9 @@ def recipe_helps(seed: int) -> float:
     Test loss of the tuned standard recipe minus that of the mask, scale, deviations and schedule together, at
     the peak rate α_φ, in a two-layer byte model. The proposal names no optimiser, so it gets the best of
     three on the development split. The evidence also trains the proposal's model by the standard recipe.
+
+    τ = T/(27φ) is scaled to the run, which makes it 7 steps. The evidence has the other reading, τ = 228.9
+    steps, and the result can turn on that choice.
     """
     from ._igla_arms import UnscaledDecay, as_written, excess_loss, standard
 
@@ -268,7 +276,9 @@ def jepa_learns_language(seed: int) -> float:
 
     Test loss of a linear probe on the frozen encoder, minus that of the tuned standard model. Both have two
     layers and read bytes; the predictor has one layer. The encoder trains for as many steps as its rival, and
-    the probe for as many again, each at its own tuned rate. A low rank or variance would mean collapse.
+    the probe for as many again, each at its own tuned rate. A low rank or variance would mean collapse. The
+    stopped gradient is the proposal's only guard against it, and a moving-average target encoder is not
+    tried. The search for the rate is local, so compare the untrained encoder, which a rate of zero gives.
     """
     from . import _igla_jepa as jepa
     from ._igla_arms import describe, standard

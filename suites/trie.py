@@ -22,7 +22,9 @@ def within_one_nat(seed: int) -> float:
 
     Test loss of the trie minus that of the teacher, per byte. One nat is a perplexity 2.7 times as high, so
     the evidence puts the gap beside a unigram's and an n-gram's. The proposal would build the trie on the
-    text that it is scored on; the evidence has that too.
+    text that it is scored on; the evidence has that too. The bar is low: an n-gram model of the same size
+    clears it with no teacher. The quick profile's teacher is trained only briefly, which makes it easy to
+    imitate.
     """
     from ._trie import loss, models, small_trie, teacher_loss
 
@@ -74,7 +76,10 @@ def beats_ngram(seed: int) -> float:
     """The distilled trie predicts better than an n-gram model of the same size, which needs no teacher.
 
     Test loss of pruned Kneser-Ney, counted from the same text, minus the trie's. Its order is chosen on the
-    development split. Its file leaves out the pointers and back-off weights that the trie's must hold.
+    development split. Its file leaves out the pointers and back-off weights that the trie's must hold. That
+    favours the n-gram, which must be unpacked before use, and the trie's own settings are not searched. The
+    trie inherits its teacher's loss, so the quick profile mostly measures how briefly the teacher was
+    trained.
     """
     from ._trie import loss, ngram_loss, small_trie
 

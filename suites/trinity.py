@@ -85,7 +85,8 @@ def warmup_is_fib7() -> float:
 def tau() -> float:
     """τ = T/(27φ) is 228.9 steps.
 
-    The proposal leaves T unsaid. It is taken as 10,000, the round number that its figure implies.
+    The proposal leaves T unsaid. It is taken as 10,000, the round number that its figure implies. So a pass
+    shows only that the figure fits a round T.
     """
     return decay_steps(10_000)
 

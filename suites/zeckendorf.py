@@ -84,8 +84,9 @@ def search_probes() -> float:
 def attractor_snap(snap: Callable[[Reals], Reals] = nearest_attractor) -> float:
     """Any real value snaps to its nearest Fibonacci attractor.
 
-    Disagreements with the distance to every attractor, on 20,000 values of both signs from 0.001 to 10⁹,
-    and on each attractor and each tie, which goes toward zero. The control rounds to whole numbers.
+    Disagreements with the distance to every attractor, on 20,000 values of both signs from 0.001 to 10⁹, and
+    on each attractor and each tie, which goes toward zero. The control rounds to whole numbers. Any sorted
+    set of values allows this, and the claimed cost is not measured.
     """
     attractors = np.array([0, *(fibonacci(index) for index in range(2, 50))], np.float64)
     sizes = np.concatenate(
@@ -136,6 +137,9 @@ def crt_positions_help(seed: int) -> float:
     teacher with a context of 256. Each side gets the same search, on the development split, for the size of
     its position code and then for its rate. The runs are short, so the verdict is about early training. The
     evidence has other moduli at the Fibonacci side's settings, and rotary positions.
+
+    The sinusoids keep their usual base of 10,000, so most of their periods exceed the context. A gain that
+    prime moduli share comes from short periods, and not from Fibonacci numbers.
     """
     from ._positions import position_gain
 
