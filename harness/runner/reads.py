@@ -14,6 +14,8 @@ from harness.locations import cache_folder
 
 # Code is covered by the fingerprint, and these are made from code.
 _CODE_SUFFIXES = (".py", ".pyc", ".nbi", ".nbc")
+# Importing torch reads every package's entry points, among them those that an editable install leaves here.
+_CODE_FOLDERS = ("__pycache__", ".egg-info", ".dist-info")
 
 # The files seen by each build in progress, innermost last; None while nothing is to be recorded.
 _watchers: list[dict[str, str] | None] = []
@@ -74,7 +76,7 @@ def _install() -> None:
         ):
             return
         path = Path(os.fsdecode(arguments[0] or ".")).absolute()
-        of_code = path.suffix in _CODE_SUFFIXES or "__pycache__" in path.parts
+        of_code = path.suffix in _CODE_SUFFIXES or any(part.endswith(_CODE_FOLDERS) for part in path.parts)
         by_import = (
             sys._getframe(1).f_globals.get("__name__", "").startswith(("importlib", "_frozen_importlib"))
         )

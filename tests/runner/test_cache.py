@@ -74,6 +74,15 @@ def test_the_key_covers_code_arguments_settings_and_data_and_nothing_else(projec
     assert cached("--seed", "1") == (324, 7)
 
 
+def test_the_metadata_of_an_editable_install_is_no_input(project, cached):
+    metadata = project.write("mine.egg-info/entry_points.txt", "[console_scripts]")
+    looks = "import importlib.metadata; importlib.metadata.entry_points(group='plugins')"
+    edit(project.path / "suites/mine.py", "time.sleep(0.2)", looks)
+    assert cached() == (120, 1)
+    metadata.unlink()
+    assert cached() == (120, 1)
+
+
 def test_concurrent_runs_build_once(project, cached):
     runs = [project.start("run", "--jobs", "2") for _ in range(3)]
     assert [(run.communicate(), run.returncode)[1] for run in runs] == [0, 0, 0]
