@@ -96,20 +96,25 @@ def compression_to_100mb() -> float:
 def decoding_is_memory_bound() -> float:
     """A matrix-vector product far beyond the cache runs at the speed of memory.
 
-    Bytes per second of a float16 product, over those of a kernel that only reads the same matrix. The
-    matrix is at least eight times the last-level cache, and both use every core.
+    Bytes per second of a product, over those of a kernel that only reads. The faster of our float16 product
+    and NumPy's float32 one counts, since on older processors ours is held up by widening its weights. Each
+    matrix is at least eight times the last-level cache, and all use every core.
     """
     block, (vector,) = FP16.encode(normal()), normal(1)
-    codes = repeated(block)
-    require_product(matvec(codes, vector, FP16), FP16.decode(block), vector)
-    times = race(product=partial(matvec, codes, vector, FP16), read=partial(read_all, codes))
-    evidence("MB in the matrix", codes.nbytes / MB)
-    evidence("read bandwidth, GB per second", codes.nbytes / times["read"] / GB)
+    codes, weights = repeated(block), repeated(FP16.decode(block))
+    half, single = partial(matvec, codes, vector, FP16), partial(np.matmul, weights, vector)
+    for product in (half, single):
+        require_product(product(), FP16.decode(block), vector)
+    times = race(float16=half, float32=single, read=partial(read_all, codes))
+    sizes = {"float16": codes.nbytes, "float32": weights.nbytes, "read": codes.nbytes}
+    speeds = {name: sizes[name] / seconds / GB for name, seconds in times.items()}
+    rows = [[name, sizes[name] / MB, speed] for name, speed in speeds.items()]
+    evidence("speeds", Table(["kernel", "MB in the matrix", "GB per second"], rows))
     if settings().profile == "full":
         from ._predicted import predicted_times
 
         evidence("counted bytes over bandwidth", lambda: predicted_times(codes))
-    return times["read"] / times["product"]
+    return max(speeds["float16"], speeds["float32"]) / speeds["read"]
 
 
 @claim(at_most(1.2), unit="×", source=PREMISE, timed=True, tolerance=0.1)
