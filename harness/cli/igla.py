@@ -56,11 +56,11 @@ def train(
 
     from dataclasses import replace
 
-    from harness.files import write_atomically
+    from harness.files import prepare_output, write_atomically
     from harness.reference.igla import trainer
     from harness.reference.igla.loss_plot import loss_plot
     from harness.reference.igla.masks import rule110_distances
-    from harness.reference.igla.packed import Packed
+    from harness.reference.igla.packed import MAGIC, Packed
     from harness.reference.igla.proposal import IGLA, PROPOSED_RECIPE
     from harness.reference.lm import training
     from harness.reference.lm.tokens import ByteTokenizer, gpt2_tokenizer
@@ -81,7 +81,7 @@ def train(
         plan = replace(plan, steps=trainer.default_steps(len(tokens), plan.batch * architecture.context))
 
     files = trainer.Files(out)
-    files.prepare()
+    prepare_output(out, MAGIC, "packed model")
     if not resume:
         files.checkpoint.unlink(missing_ok=True)
     resuming = f", resuming from {files.checkpoint}" if files.checkpoint.exists() else ""

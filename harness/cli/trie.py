@@ -58,15 +58,16 @@ def distill(
 
     import numpy as np
 
-    from harness.files import write_atomically
+    from harness.files import prepare_output, write_atomically
     from harness.reference.lm.loading import load_model
     from harness.reference.lm.scorer import score
     from harness.reference.lm.tokens import ByteTokenizer
     from harness.reference.lm.windows import TokenStream
     from harness.reference.substrate import trie_distill
     from harness.reference.substrate.trie import Trie
+    from harness.reference.substrate.trie_file import MAGIC
 
-    _prepare(out)
+    prepare_output(out, MAGIC, "trie")
     teacher, tokenizer = (None, ByteTokenizer()) if model is None else load_model(model, device)
     trie_distill.check_budget(tokenizer, budget, keys)
     tokens = np.concatenate(list(TokenStream(tokenizer, training)))
@@ -102,22 +103,6 @@ def generate(
 
     sampling, loaded = Sampling(temperature, top_k, seed), Trie.load(model)
     print_continuation(loaded.tokenizer, prompt, lambda start: loaded.generate(start, tokens, sampling))
-
-
-def _prepare(out: Path) -> None:
-    """Fail now, and not after the teacher has worked, if the trie has nowhere to go."""
-    from tempfile import TemporaryFile
-
-    from harness.reference.substrate.trie_file import MAGIC
-
-    if out.exists():
-        if not out.is_file():
-            raise ValueError(f"{out} is not a file; name the trie's file with --out")
-        with out.open("rb") as file:
-            if not MAGIC.startswith(file.read(len(MAGIC))):
-                raise ValueError(f"{out} exists and is not a trie; choose another --out")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    TemporaryFile(dir=out.parent).close()
 
 
 def _default_teacher(tokens: "Tokens", steps: int | None, folder: Path, device: str) -> "LanguageModel":

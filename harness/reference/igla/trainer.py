@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import numpy as np
 import torch
@@ -18,7 +17,7 @@ from harness.reference.lm.transformer import Transformer
 from harness.reference.lm.windows import TokenStream
 from harness.reference.rivals.kneser_ney import unigram
 
-from .packed import MAGIC, Packed
+from .packed import Packed
 from .proposal import IGLA, STANDARD
 
 # docs/igla.md lists the settings that these were measured against.
@@ -45,17 +44,6 @@ class Files:
     @property
     def previous(self) -> Path:
         return Path(f"{self.model}.previous")
-
-    def prepare(self) -> None:
-        """Fail now, not after the training, if the model has nowhere to go."""
-        if self.model.exists():
-            if not self.model.is_file():
-                raise ValueError(f"{self.model} is not a file; name the model's file with --out")
-            with self.model.open("rb") as file:
-                if not MAGIC.startswith(file.read(len(MAGIC))):
-                    raise ValueError(f"{self.model} exists and is not a packed model; choose another --out")
-        self.model.parent.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=self.model.parent).close()
 
     def store(self, packed: Packed) -> bool:
         """Save the model, and say whether a different one was there, which is now `previous`."""

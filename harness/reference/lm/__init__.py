@@ -1,0 +1,1 @@
+"""Language models: the transformer, its training, and the scorer that every model faces."""

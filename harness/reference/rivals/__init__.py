@@ -1,0 +1,1 @@
+"""The ordinary n-gram models that the proposals are measured against."""

@@ -5,13 +5,13 @@ version and the tokenizer. The text is one unbroken sequence, so the three words
 """
 
 import json
-import os
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 import numpy as np
 
+from harness.files import write_atomically
 from harness.reference.lm.protocol import Tokenizer
 from harness.reference.lm.tokens import describe, from_description
 
@@ -28,11 +28,7 @@ def write_arpa(model: NGramModel, tokenizer: Tokenizer, path: str | Path) -> Non
     if tokenizer.vocab_size != model.vocab_size:
         raise ValueError(f"The model has {model.vocab_size} tokens and the tokenizer {tokenizer.vocab_size}.")
     heading = f"{MARK} {_VERSION} {json.dumps(describe(tokenizer))}\n"
-    partial = Path(f"{path}.{os.getpid()}.part")
-    with partial.open("w", encoding="ascii", newline="\n") as file:
-        file.write(heading)
-        file.writelines(_text(model))
-    partial.replace(path)
+    write_atomically(Path(path), map(str.encode, chain([heading], _text(model))))
 
 
 def read_arpa(path: str | Path) -> tuple[NGramModel, Tokenizer]:
