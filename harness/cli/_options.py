@@ -40,7 +40,7 @@ MarkdownFile = Annotated[
 ]
 
 STORE = Path("results")
-TIMEOUT = 3600.0
+TIMEOUT = 3 * 3600.0  # on an old processor, a sample of the full profile can train for an hour
 BUDGET = 600.0
 # So that a ref which looks like an option gets a message of its own.
 TAKES_REFS = {"ignore_unknown_options": True}
