@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -10,6 +11,14 @@ import psutil
 import pytest
 
 PREAMBLE = "import os, random, subprocess, sys, time\nfrom pathlib import Path\nfrom harness import *\n"
+
+# Tests run side by side, so an idle thread that spins takes a core from another test.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+# Under nohup, or in a shell's background, these are ignored, and the commands under test would inherit that.
+for number in (signal.SIGINT, signal.SIGHUP):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 class Project:
