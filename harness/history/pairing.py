@@ -14,11 +14,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from queue import SimpleQueue
-from statistics import median
+from statistics import fmean
 
 from harness.claims.sequential import error_share, looks
 from harness.claims.spec import Spec
-from harness.results.changes import compare_timed_pairs
+from harness.results.changes import compare_timed_pairs, looks_worse
 from harness.results.record import Comparison
 from harness.runner.machine import usable_cores
 from harness.runner.messages import TimeCalls
@@ -28,7 +28,8 @@ from harness.runner.worker import Worker
 
 from .sides import Question, Side
 
-MAX_PAIRS = 80
+MAX_PAIRS = 160
+_USUAL_PAIRS = 80  # beyond these, only what looks worse goes on
 _TURNS = 4
 _SECONDS_PER_TURNS = 0.2
 _THREADED_ABOVE = 1.3  # processor time over wall time
@@ -85,10 +86,10 @@ def compare_benchmarks(
                 results[timing.spec.id] = compare_timed_pairs(
                     timing.spec, timing.pairs, error * error_share(size, planned)
                 )
-        earlier, undecided = (
-            undecided,
-            [t for t in undecided if not t.fault and results[t.spec.id].change == "inconclusive"],
-        )
+        earlier = undecided
+        undecided = [t for t in earlier if not t.fault and results[t.spec.id].change == "inconclusive"]
+        if size >= _USUAL_PAIRS:
+            undecided = [t for t in undecided if looks_worse(t.spec, results[t.spec.id])]
         next_look = (
             (time.monotonic() - started) * size / (size - done) * len(undecided) / max(len(earlier), 1)
         )
@@ -156,7 +157,7 @@ class _Pair:
         except Unmeasured as fault:
             timing.fault = fault
         if not timing.fault:
-            timing.pairs.append((median(times[0]), median(times[1])))
+            timing.pairs.append((_faster_half(times[0]), _faster_half(times[1])))
 
     def _call(self, side: int, timing: _Timing) -> tuple[float, float]:
         suite = self._sides[side].suites[timing.spec.suite]
@@ -170,6 +171,11 @@ class _Pair:
         if side not in self._workers or not self._workers[side].alive:
             self._workers[side] = self._stack.enter_context(self._sides[side].pool.worker(fresh=True))
         return self._workers[side]
+
+
+def _faster_half(times: list[float]) -> float:
+    """Their mean. A disturbance only ever adds time, and so does the first call after another process's."""
+    return fmean(sorted(times)[: math.ceil(len(times) / 2)])
 
 
 @contextmanager

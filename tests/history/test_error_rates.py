@@ -51,3 +51,10 @@ def test_slowdowns_are_found_and_only_the_undecided_are_sampled_further(compare)
     assert [c.change for c in (large, small, faster)] == ["worse", "worse", "better"]
     assert large.samples < small.samples
     assert small.interval[0] / small.base < 0.05 < small.interval[1] / small.base
+
+
+def test_on_a_noisy_machine_only_what_looks_worse_gets_the_last_pairs(compare):
+    results = compare([0.9] * 5 + [1.2] * 5, 0.35)
+    assert {c.samples for c in results[:5] if c.change == "inconclusive"} == {80}
+    assert ("worse", 160) in [(c.change, c.samples) for c in results[5:]]
+    assert not any(c.note for c in results)
