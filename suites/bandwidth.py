@@ -101,10 +101,11 @@ def decoding_is_memory_bound() -> float:
     matrix is at least eight times the last-level cache, and all use every core.
     """
     block, (vector,) = FP16.encode(normal()), normal(1)
-    codes, weights = repeated(block), repeated(FP16.decode(block))
+    values = FP16.decode(block)
+    codes, weights = repeated(block), repeated(values)
     half, single = partial(matvec, codes, vector, FP16), partial(np.matmul, weights, vector)
     for product in (half, single):
-        require_product(product(), FP16.decode(block), vector)
+        require_product(product(), values, vector)
     times = race(float16=half, float32=single, read=partial(read_all, codes))
     sizes = {"float16": codes.nbytes, "float32": weights.nbytes, "read": codes.nbytes}
     speeds = {name: sizes[name] / seconds / GB for name, seconds in times.items()}
