@@ -25,6 +25,7 @@ TUNED = replace(IGLA, deviations=STANDARD.deviations, attention_scale=STANDARD.a
 TUNED_RECIPE = Recipe(batch=1, optimizer="muon", learning_rate=0.02)
 
 _UNIGRAM_TOKENS = 10_000_000
+_WARM_UP_TOKENS = 32  # enough to reach every kernel that a whole window does
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ def default_steps(tokens: int, tokens_per_step: int) -> int:
 
 def warm_up(model: Transformer) -> None:
     """Compile the kernels now, or their first use would eat into a time budget and skew its schedule."""
-    tokens = torch.zeros(1, model.context + 1, dtype=torch.int64, device=model.norm.weight.device)
+    tokens = torch.zeros(
+        1, min(model.context, _WARM_UP_TOKENS) + 1, dtype=torch.int64, device=model.norm.weight.device
+    )
     model.loss(tokens).backward()  # type: ignore[no-untyped-call]
     model.zero_grad()
 
