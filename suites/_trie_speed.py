@@ -79,12 +79,15 @@ def scoring_speedup(kenlm: Any) -> float:
             return [trie.log_probs(BYTES.encode(piece)).sum() for piece in pieces]
 
         def theirs(words: list[bytes] = words) -> list[float]:
-            return [peer.score(sentence, bos=False, eos=False) for sentence in words]
+            # Only with its markers of start and end does `score` stay in C++.
+            return [peer.score(sentence) for sentence in words]
 
         count = len(test.encode()) - 1
         if len(pieces) == 1:
             require(abs(ours()[0] / count + loss(trie)) < 1e-3, "the trie's total differs from the scorer's")
-            require(abs(theirs()[0] * math.log(10) / count + ngram_loss) < 1e-2, "KenLM's total differs")
+            *_, (end_marker, _, _) = peer.full_scores(words[0])
+            total = (theirs()[0] - end_marker) * math.log(10)
+            require(abs(total / count + ngram_loss) < 1e-2, "KenLM's total differs")
         times = race(ours=ours, kenlm=theirs)
         rows.append((case, count / times["ours"] / 1e6, count / times["kenlm"] / 1e6))
     evidence("million tokens per second", Table(["input", "trie", "KenLM"], rows))

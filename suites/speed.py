@@ -197,6 +197,9 @@ def igla_training() -> float:
 
     Whole AdamW steps of 4,096 tokens at vocabulary 50,257, in float32 on every core. The peer has fused
     attention, GELU and optimiser, and no dropout. Both losses must fall.
+
+    This compares two programs, not two designs. The head is most of the work, and ours takes its loss in
+    chunks and, with AVX-512, multiplies through oneDNN. Both would speed up GPT-2 as well.
     """
     from ._model_speed import training_speedup
 
@@ -221,8 +224,8 @@ def trie_scoring() -> float:
     """The trie scores at least twice as many tokens a second as KenLM's character 5-gram.
 
     The test text in one call, on one thread each. The trie is the one at a tenth of its teacher's size, and
-    starts from the string. KenLM has its default probing tables, and gets the tokens already spelt as words.
-    Both totals must first match the scorer's. The evidence has short texts too.
+    starts from the string. KenLM has its default probing tables and its fastest call, and gets the tokens
+    already spelt as words. Both totals must first match the scorer's. The evidence has short texts too.
     """
     from ._trie_speed import scoring_speedup
 
