@@ -35,5 +35,5 @@ $(VENV)/.developing: pyproject.toml constraints.txt | $(BIN)/python
 	touch $@ $(VENV)/.installed
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed; name one with PYTHON=" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.15 or later is needed; name one with PYTHON=" if sys.version_info < (3, 15) else 0)'
 	$(PYTHON) -m venv $(VENV)

@@ -32,7 +32,7 @@ FACTS = 100
 KILLS = 30
 
 
-def finish(process: "subprocess.Popen[str]") -> tuple[float, float]:
+def finish(process: subprocess.Popen[str]) -> tuple[float, float]:
     """Its CPU seconds and peak memory in MB (on Linux)."""
     usage = os.wait4(process.pid, 0)[2]
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6

@@ -38,7 +38,7 @@ class Arm:
     recipe: Recipe
     tried: Sweep | None = None
 
-    def but(self, name: str, recipe: Recipe | None = None, **fields: Any) -> "Arm":
+    def but(self, name: str, recipe: Recipe | None = None, **fields: Any) -> Arm:
         """The same, with another recipe or with these fields of the architecture changed."""
         return Arm(name, replace(self.architecture, **fields), recipe or self.recipe)
 

@@ -31,7 +31,7 @@ class Trained:
         """Nats per byte. A diverged model scores as a uniform guess."""
         return UNIFORM_LOSS if self.run.diverged else held_out_loss(self.model, split, stride)
 
-    def on_trial(self, name: str) -> "Trained":
+    def on_trial(self, name: str) -> Trained:
         """Itself, for a model that a verdict rests on: if it diverged, the claim cannot pass.
 
         That holds for a rival too, since beating a broken rival shows nothing. Tuning and evidence may

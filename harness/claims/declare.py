@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from types import CodeType
-from typing import Any, Generic, Literal, ParamSpec, Self, overload
+from typing import Any, Literal, Self, overload
 
 from msgspec.structs import replace
 
@@ -14,7 +14,6 @@ from .parameters import Each, combinations, label
 from .spec import Control, Kind, Mark, Spec
 from .targets import Target
 
-P = ParamSpec("P")
 Setup = Callable[[], Callable[[], object]]
 
 MAX_SEEDS = 1000
@@ -22,7 +21,7 @@ BENCHMARK_PROCESSES = 5
 
 
 @dataclass
-class Claim(Generic[P]):
+class Claim[**P]:
     """A declared claim. Calling it calls the function."""
 
     __wrapped__: Callable[P, float]
@@ -87,7 +86,7 @@ class Benchmark:
 declared: dict[str, list[Claim[...] | Benchmark]] = {}
 
 
-def claim(
+def claim[**P](
     target: Target,
     *,
     unit: str = "",
@@ -121,7 +120,7 @@ def claim(
         raise TypeError("unit and source must be text")
     marks: dict[Mark, bool] = {"implied": implied, "proxy": proxy, "full-only": full_only}
 
-    def declare(function: Callable[P, float]) -> Claim[P]:
+    def declare[**P](function: Callable[P, float]) -> Claim[P]:
         kind: Kind = "timed" if timed else "sampled" if _takes_seed(function) else "exact"
         if kind == "exact" and seeds is not None:
             raise TypeError(f"seeds={seeds} needs a `seed` parameter on {function.__name__}")

@@ -42,7 +42,7 @@ class Notes(Struct):
     data: dict[str, str] = {}
     withheld: list[str] = []
 
-    def absorb(self, other: "Notes") -> None:
+    def absorb(self, other: Notes) -> None:
         self.evidence |= other.evidence
         self.data |= other.data
         self.withheld += [reason for reason in other.withheld if reason not in self.withheld]

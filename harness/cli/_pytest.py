@@ -70,7 +70,7 @@ class Claims:
             ClaimTest.from_parent(session, name=key, run=self, claim_id=key, suite=None) for key in gone
         ]
 
-    def record_for(self, test: "ClaimTest") -> Record:
+    def record_for(self, test: ClaimTest) -> Record:
         if test.claim_id not in self.records:
             # Under xdist every process sees all tests, and runs only some.
             wanted = [test] if hasattr(self.config, "workerinput") else test.session.items

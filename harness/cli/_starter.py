@@ -46,7 +46,7 @@ def workflow(project: Path, requirement: str) -> tuple[Path, str]:
         root = Path(git(project, "rev-parse", "--show-toplevel"))
         branch = git(project, "for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/origin/HEAD")
         branch = branch or git(project, "branch", "--show-current") or "main"
-    except (GitError, FileNotFoundError):
+    except GitError, FileNotFoundError:
         root, branch = project, "main"
     fields = {
         "branch": json.dumps(branch),

@@ -65,7 +65,7 @@ def teach(
         print(f"Skipped {counted(overridden, 'row')} whose prompt has another answer further down.")
 
 
-def _open(store: Path | None, user: str) -> "Store":
+def _open(store: Path | None, user: str) -> Store:
     import platformdirs
 
     from harness.reference.board.store import Store

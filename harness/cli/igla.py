@@ -139,14 +139,14 @@ def generate(
 
 
 @contextmanager
-def _progress(recipe: "Recipe", checkpoint: Path) -> Iterator[Callable[["Run"], None]]:
+def _progress(recipe: Recipe, checkpoint: Path) -> Iterator[Callable[[Run], None]]:
     """A bar on a terminal, and elsewhere a line every ten seconds."""
     from rich.console import Console
     from rich.progress import Progress
 
     console, next_line = Console(stderr=True), 0.0
 
-    def report(run: "Run") -> None:
+    def report(run: Run) -> None:
         nonlocal next_line
         total, recent = recipe.expected_steps(run.steps, run.seconds), run.losses[-10:]
         status = (

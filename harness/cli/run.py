@@ -68,13 +68,13 @@ def run(
 
 
 def measure(
-    plan: "Plan",
+    plan: Plan,
     timeout: float,
     jobs: int | None = None,
     memory: float | None = None,
     *,
     as_json: bool = False,
-) -> tuple["Record", Path]:
+) -> tuple[Record, Path]:
     from harness.runner.pool import Pool, default_jobs
     from harness.runner.worker import Launch
 

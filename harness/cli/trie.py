@@ -105,7 +105,7 @@ def generate(
     print_continuation(loaded.tokenizer, prompt, lambda start: loaded.generate(start, tokens, sampling))
 
 
-def _default_teacher(tokens: "Tokens", steps: int | None, folder: Path, device: str) -> "LanguageModel":
+def _default_teacher(tokens: Tokens, steps: int | None, folder: Path, device: str) -> LanguageModel:
     from harness.reference.substrate.trie_teacher import checkpoint_name, recipe_for, train_teacher
 
     recipe = recipe_for(len(tokens), steps)

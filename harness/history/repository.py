@@ -18,7 +18,7 @@ class Repository:
     project: Path
 
     @classmethod
-    def around(cls, folder: Path) -> "Repository":
+    def around(cls, folder: Path) -> Repository:
         try:
             root = Path(git(folder, "rev-parse", "--show-toplevel")).resolve()
         except GitError as error:

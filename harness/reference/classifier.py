@@ -19,7 +19,7 @@ class Classifier:
 
     parameters: tuple[Floats, ...]
 
-    def rounded(self, fmt: NumberFormat) -> "Classifier":
+    def rounded(self, fmt: NumberFormat) -> Classifier:
         # Transposed, so that a block format's blocks run along each unit's inputs.
         return Classifier(tuple(fmt.round(values.T).T for values in self.parameters))
 

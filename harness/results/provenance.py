@@ -8,20 +8,18 @@ import re
 import sys
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from harness.git import GitError, git
-
-T = TypeVar("T")
 
 
 def checkout_state(project: Path) -> tuple[str | None, bool]:
     """The commit, and whether a tracked file is changed or a Python file is untracked."""
     try:
         commit = git(project, "rev-parse", "--verify", "HEAD")
-    except (GitError, FileNotFoundError):
+    except GitError, FileNotFoundError:
         return None, False
     changed = git(project, "status", "--porcelain", "--untracked-files=no")
     return commit, bool(changed or git(project, "ls-files", "--others", "--exclude-standard", "--", ":/*.py"))
@@ -35,7 +33,7 @@ def portable(path: str | Path) -> str:
     return os.path.relpath(path)
 
 
-def anonymous(document: T) -> T:
+def anonymous[T](document: T) -> T:
     """A copy whose text has no home path, and no user or host name where a path or an address holds one."""
     pattern, replacements = _private_names(Path.cwd())
 

@@ -3,13 +3,9 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
-def artifact(build: Callable[P, T]) -> Callable[P, T]:
+def artifact[**P, T](build: Callable[P, T]) -> Callable[P, T]:
     """Cache a function's result on disk, and build it once however many workers ask.
 
     It is built again when its arguments, the run's settings, a file that it read or the code that it

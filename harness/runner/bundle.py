@@ -68,7 +68,7 @@ def pack(project: Path, suites: Iterable[Suite], shared: Sequence[Path], pool: P
 def _tracked(project: Path) -> set[Path]:
     try:
         names = git(project, "ls-files", "-z", "--recurse-submodules").split("\0")[:-1]
-    except (GitError, FileNotFoundError):
+    except GitError, FileNotFoundError:
         return set()
     # A tracked link may point at anything on this machine.
     return {

@@ -8,7 +8,6 @@ import inspect
 import pickle
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 from filelock import FileLock
@@ -21,8 +20,6 @@ from harness.locations import cache_folder
 from . import reads
 from .fingerprint import fingerprint
 
-T = TypeVar("T")
-
 _FORMAT = "v1"
 _CHECKSUM_BYTES = 32
 
@@ -33,7 +30,7 @@ class _Entry(msgspec.Struct):
     value: bytes
 
 
-def fetch(build: Callable[..., T], call: inspect.BoundArguments) -> T:
+def fetch[T](build: Callable[..., T], call: inspect.BoundArguments) -> T:
     """The result of the call, from the cache when it is there, whole and current."""
     settings = current().settings
     with reads.unwatched():

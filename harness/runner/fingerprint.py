@@ -21,7 +21,14 @@ from .sources import imported_names, imports_of, source_hashes
 
 _UNPICKLABLE = (pickle.PicklingError, TypeError, AttributeError, ValueError)
 # What Python adds to a class, some of it only once an instance has been pickled or the file has been moved.
-_BOOKKEEPING = ("__slotnames__", "__dataclass_fields__", "_abc_impl", "__firstlineno__")
+_BOOKKEEPING = (
+    "__slotnames__",
+    "__dataclass_fields__",
+    "_abc_impl",
+    "__firstlineno__",
+    "__annotate_func__",
+    "__annotations_cache__",
+)
 
 
 def fingerprint(function: Callable[..., object], *values: object) -> str:

@@ -4,14 +4,10 @@ When two commits of this project are compared, each side's worker runs its own c
 here that an earlier worker cannot read makes that commit incomparable.
 """
 
-from typing import Generic, TypeVar
-
 from msgspec import Struct
 
 from harness.claims.collect import Suite
 from harness.claims.context import Settings
-
-T = TypeVar("T")
 
 
 class Describe(Struct, tag=True):
@@ -55,6 +51,6 @@ class TimeCalls(Struct, tag=True):
 Request = Describe | HashCode | ListSources | Measure | TimeCalls
 
 
-class Reply(Struct, Generic[T]):
+class Reply[T](Struct):
     value: T | None = None
     error: str = ""

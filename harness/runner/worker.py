@@ -12,7 +12,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import psutil
@@ -22,8 +22,6 @@ from harness.claims.spec import Sample
 
 from .family import MARK, end_strays
 from .messages import Measure, Reply, Request
-
-T = TypeVar("T")
 
 ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "MKL", "OPENBLAS", "NUMBA", "RAYON")}
 _KEPT_OUTPUT_BYTES = 8000
@@ -89,7 +87,7 @@ class Worker:
         self._measured = False
         self.alive = True
 
-    def ask(self, request: Request, answer: type[T]) -> T:
+    def ask[T](self, request: Request, answer: type[T]) -> T:
         """The worker's answer. A refusal is a ValueError, and so is the loss of the worker."""
         self._output.seek(0)  # the worker shares this offset
         self._output.truncate()

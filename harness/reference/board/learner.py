@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from random import Random
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from .lexicon import Lexicon
 from .polymer import Interaction
@@ -24,10 +24,7 @@ class Weights(Protocol):
     def erase(self, answer: str) -> None: ...
 
 
-W = TypeVar("W", bound=Weights)
-
-
-class Board(Generic[W]):
+class Board[W: Weights]:
     def __init__(self, weights: W, rule: Rule = PROPOSED, seed: int = 0) -> None:
         self.weights, self.rule, self.seed = weights, rule, seed
         self.clock = 0

@@ -99,7 +99,7 @@ def _json_rows(text: str) -> Iterator[_Row]:
             if not isinstance(fields, tuple) or not (columns := _columns([name for name, _ in fields])):
                 raise ValueError('it is not one object with a "prompt" and an "answer"')
             yield number, _pair([fields[column][1] for column in columns])
-        except (json.JSONDecodeError, RecursionError):
+        except json.JSONDecodeError, RecursionError:
             yield number, "it is not one whole JSON object"
         except ValueError as error:
             yield number, str(error)

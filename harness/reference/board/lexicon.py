@@ -7,15 +7,13 @@ can be saved, changed or removed alone, and memory grows with the lessons, not w
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .features import Features, Index, features
 from .words import plain
-
-T = TypeVar("T", bound=np.generic)
 
 MAX_LESSONS = 250_000
 RIVALS = 4
@@ -200,7 +198,7 @@ class Lexicon:
             self._uses = _grown(self._uses, answers)
 
 
-def _grown(array: NDArray[T], rows: int) -> NDArray[T]:
+def _grown[T: np.generic](array: NDArray[T], rows: int) -> NDArray[T]:
     if rows <= len(array):
         return array
     return np.concatenate([array, np.zeros((rows, *array.shape[1:]), array.dtype)])

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -18,8 +18,6 @@ from .learner import Board, chat_board
 from .lexicon import Lesson, Lexicon
 from .sponge import Cell
 from .words import check
-
-T = TypeVar("T")
 
 APPLICATION = int.from_bytes(b"PhiB")
 # Raise it when the tables, the polymer code or the features change.
@@ -73,7 +71,7 @@ class Store:
             yield self._board
             self._save()
 
-    def change_at_length(self, change: Callable[[Board[Lexicon]], T]) -> T:
+    def change_at_length[T](self, change: Callable[[Board[Lexicon]], T]) -> T:
         """Make a long change without keeping other chats waiting, unless one changes this very board."""
         with self._explained():
             result = change(self.read())

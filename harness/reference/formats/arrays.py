@@ -4,12 +4,12 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 FLOAT32, FLOAT64, UINT8, UINT16 = map(np.dtype, ("f4", "f8", "u1", "u2"))
 # Values converted at a time when an array cannot be read in place: 256 KB of float64.
 SLAB = 1 << 15

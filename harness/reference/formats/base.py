@@ -1,18 +1,15 @@
 """What every kind of format offers: a name, rounding, a size, and a count of the damage."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple, TypeVar, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from .arrays import FLOAT64, UINT8, Array, is_tensor, like, to_numpy
 from .grid import Rounding
 
-Values = TypeVar("Values")
 ROUNDINGS: tuple[Rounding, ...] = get_args(Rounding)
 
 
@@ -60,7 +57,7 @@ class NumberFormat(ABC):
             f":stochastic={self.seed}" if self.rounding == "stochastic" and self.seed else f":{self.rounding}"
         )
 
-    def round(self, x: Values) -> Values:
+    def round[Values](self, x: Values) -> Values:
         """The values that this format stores for `x`, in the type of `x`; integers give float64.
 
         For a tensor that requires a gradient, the gradient passes straight through.

@@ -1,7 +1,5 @@
 """Formats whose values share a scale with their neighbours on the last axis: OCP MX and scaled integers."""
 
-from __future__ import annotations
-
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence

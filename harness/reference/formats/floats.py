@@ -1,7 +1,5 @@
 """Floating-point formats of up to 16 bits."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace

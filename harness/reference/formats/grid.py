@@ -6,10 +6,8 @@ overflow, and the mantissa is rounded as an integer whose carry moves the expone
 No branch depends on the data.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +19,6 @@ if TYPE_CHECKING:
     from .floats import Format
 
 Rounding = Literal["nearest", "ties-away", "toward-zero", "stochastic"]
-Number = TypeVar("Number", int, Lanes)
 FRACTION_BITS = {32: 23, 64: 52}
 BIAS = {32: 127, 64: 1023}
 
@@ -36,7 +33,7 @@ class Style(NamedTuple):
     subnormals: bool
 
 
-class Plan(NamedTuple, Generic[Number]):
+class Plan[Number: (int, Lanes)](NamedTuple):
     """Constants of the lanes' width. Values are held as bit patterns."""
 
     mantissa_bits: Number

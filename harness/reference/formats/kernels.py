@@ -46,7 +46,7 @@ def _write_loop(
     _: Any, name: Any, src: Any, dst: Any, side: Any, plan: Any, a: Any, b: Any, c: Any, d: Any
 ) -> Any:
     def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        arguments = map(partial(wrap, context, builder), signature.args[1:], values[1:])
+        arguments = map(partial(wrap, context, builder), signature.args[1:], values[1:], strict=False)
         _LOOPS[name.literal_value](Task(*arguments))
 
     return types.void(name, src, dst, side, plan, a, b, c, d), write

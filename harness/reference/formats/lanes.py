@@ -5,18 +5,16 @@ width and its lane count, and LLVM maps it to whatever vector unit the CPU has. 
 at compile time; `steps`, `runs`, `when` and `where` act at run time.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils as _cgutils
 
 cgutils: Any = _cgutils  # it has no annotations
-Operand: TypeAlias = "Lanes | int | float"
+type Operand = Lanes | int | float
 _FLOATS = {32: ir.FloatType(), 64: ir.DoubleType()}
 
 

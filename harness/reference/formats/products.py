@@ -1,7 +1,5 @@
 """A matrix-vector product that reads the matrix as codes, and so moves half the bytes of float32."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cache
 from typing import Any

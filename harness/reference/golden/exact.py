@@ -1,7 +1,5 @@
 """Exact arithmetic in the field of numbers a + b√5, which holds φ."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from math import isqrt

@@ -64,7 +64,7 @@ class Jepa(nn.Module):
         return probe
 
     @torch.no_grad()
-    def diagnose(self, tokens: Tensor) -> "Spread":
+    def diagnose(self, tokens: Tensor) -> Spread:
         """The spread of the encoder's latents over (batch, length) tokens."""
         return spread(self.encoder.hidden(tokens.to(self.predictor_norm.weight.device)))
 

@@ -1,7 +1,5 @@
 """A transformer as GF16 codes, and its losslessly compressed file. docs/igla.md gives the layout."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 import struct

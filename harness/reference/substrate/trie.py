@@ -75,7 +75,7 @@ class Trie:
         chances = np.exp(trie_kernels.units(codes[order]) * UNIT)
         return self.arrays.tokens[entries][order].astype(np.int64), chances
 
-    def generate(self, prompt: ArrayLike, count: int, sampling: "Sampling") -> Iterator[int]:
+    def generate(self, prompt: ArrayLike, count: int, sampling: Sampling) -> Iterator[int]:
         """`count` tokens that continue the prompt."""
         context, random = as_tokens(prompt), np.random.default_rng(sampling.seed)
         for _ in range(count):

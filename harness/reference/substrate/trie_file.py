@@ -125,7 +125,7 @@ def read(content: Bytes) -> tuple[Arrays, Tokenizer]:
     try:
         description = zlib.decompressobj().decompress(content[offset:-_WORD].data, MAX_TOKENIZER_BYTES)
         tokenizer = from_description(json.loads(description))
-    except (zlib.error, json.JSONDecodeError, UnicodeError, RecursionError):
+    except zlib.error, json.JSONDecodeError, UnicodeError, RecursionError:
         raise ValueError("it is damaged: its tokenizer cannot be read") from None
     if not 0 <= tokenizer.start < tokenizer.vocab_size == layout.vocab_size:
         raise ValueError("it is damaged: its tokenizer does not fit its vocabulary")

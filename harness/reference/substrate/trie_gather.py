@@ -6,7 +6,7 @@ threshold, which keeps each sum right on average and the table sparse.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numba
 import numpy as np
@@ -23,7 +23,7 @@ from .trie_kernels import deepest
 from .trie_keys import MAX_DEPTH, Indices, Integers, Keys, assign_digits, digit_width, fingerprints
 
 Floats = NDArray[np.float32]
-Sparse: TypeAlias = Any  # scipy's csr_array
+type Sparse = Any  # scipy's csr_array
 
 THRESHOLD = 1 / 128  # so a position leaves at most about 128 masses, whatever the vocabulary
 CHUNK = 1 << 14  # positions

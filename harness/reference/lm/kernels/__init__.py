@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -10,24 +10,23 @@ import torch
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 parallel_range: Callable[[int], range] = numba.prange
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls, with its `parallel_range` spread over threads."""
     return cast(Function, numba.njit(function, cache=True, parallel=True, error_model="numpy"))
 
 
-def serial_kernel(function: Function) -> Function:
+def serial_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls, and let LLVM reorder its sums in order to vectorise them."""
     return cast(
         Function, numba.njit(function, cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
     )
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call. It cannot allocate, so its slices count no references."""
     options: Any = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(function, error_model="numpy", **options))
