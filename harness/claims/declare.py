@@ -10,7 +10,7 @@ from typing import Any, Literal, Self, overload
 
 from msgspec.structs import replace
 
-from .parameters import Each, combinations, label
+from .parameters import Each, combinations, label, signature
 from .spec import Control, Kind, Mark, Spec
 from .targets import Target
 
@@ -53,7 +53,7 @@ class Claim[**P]:
         return function(**arguments, **({"seed": seed} if _takes_seed(function) else {}))
 
     def _control(self, expected: Literal["pass", "fail"], arguments: dict[str, Any]) -> Self:
-        swappable = [name for name in inspect.signature(self.__wrapped__).parameters if name != "seed"]
+        swappable = [name for name in signature(self.__wrapped__).parameters if name != "seed"]
         if not arguments or not arguments.keys() <= set(swappable):
             raise TypeError(
                 f"a control of {self.spec.id} must swap some of its arguments "
@@ -120,7 +120,7 @@ def claim[**P](
         raise TypeError("unit and source must be text")
     marks: dict[Mark, bool] = {"implied": implied, "proxy": proxy, "full-only": full_only}
 
-    def declare[**P](function: Callable[P, float]) -> Claim[P]:
+    def declare(function: Callable[P, float]) -> Claim[P]:
         kind: Kind = "timed" if timed else "sampled" if _takes_seed(function) else "exact"
         if kind == "exact" and seeds is not None:
             raise TypeError(f"seeds={seeds} needs a `seed` parameter on {function.__name__}")
@@ -175,7 +175,7 @@ def _describe(
         raise TypeError("a claim or benchmark must be a named function")
     if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
         raise TypeError(f"{function.__name__} must return its value: it cannot be async or a generator")
-    for name, parameter in inspect.signature(function).parameters.items():
+    for name, parameter in signature(function).parameters.items():
         variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         if parameter.default is parameter.empty and not variadic and name not in given:
             raise TypeError(f"parameter {name!r} of {function.__name__} needs a default")
@@ -203,7 +203,7 @@ def _register(made: Claim[...] | Benchmark) -> None:
 
 
 def _takes_seed(function: Callable[..., object]) -> bool:
-    return "seed" in inspect.signature(function).parameters
+    return "seed" in signature(function).parameters
 
 
 def _digest(*parts: object) -> str:

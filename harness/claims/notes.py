@@ -72,7 +72,7 @@ def _cell(value: object) -> Cell:
         return clean_text(value)
     if isinstance(value, Integral):
         return int(value)
-    if isinstance(value, SupportsFloat):
+    if isinstance(value, SupportsFloat) and not getattr(value, "ndim", 0):
         number = float(value)
         return number if math.isfinite(number) else str(number)
     raise TypeError(f"evidence is a number, text, a Table or a Curve, not {type(value).__name__}")

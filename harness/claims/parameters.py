@@ -1,5 +1,6 @@
 """Parametrised claims: the combinations of their arguments, and what each is called."""
 
+import annotationlib
 import inspect
 import math
 import re
@@ -13,11 +14,16 @@ Each = Mapping[str, Iterable[Any]]
 MAX_COMBINATIONS = 10_000
 
 
+def signature(function: Callable[..., object]) -> inspect.Signature:
+    """Its annotations may name what only a type checker imports."""
+    return inspect.signature(function, annotation_format=annotationlib.Format.FORWARDREF)
+
+
 def combinations(function: Callable[..., object], each: Each) -> dict[str, dict[str, Any]]:
     """The arguments of each combination, by the ending of its id, such as `[int8-32]`."""
     if not isinstance(each, Mapping):
         raise TypeError('each maps parameters to their values, as in each={"bits": [4, 8]}')
-    known = [name for name in inspect.signature(function).parameters if name != "seed"]
+    known = [name for name in signature(function).parameters if name != "seed"]
     if unknown := [name for name in each if name not in known]:
         raise TypeError(
             f"each names {unknown[0]!r}, but {function.__name__} can vary {', '.join(known) or 'nothing'}"

@@ -4,6 +4,8 @@ import functools
 import inspect
 from collections.abc import Callable
 
+from harness.claims.parameters import signature
+
 
 def artifact[**P, T](build: Callable[P, T]) -> Callable[P, T]:
     """Cache a function's result on disk, and build it once however many workers ask.
@@ -19,7 +21,7 @@ def artifact[**P, T](build: Callable[P, T]) -> Callable[P, T]:
         # Imported here because every worker loads this module, and most never build anything.
         from .cache import fetch
 
-        call = inspect.signature(build).bind(*args, **kwargs)
+        call = signature(build).bind(*args, **kwargs)
         call.apply_defaults()
         value: T = fetch(build, call)
         return value

@@ -19,6 +19,7 @@ from harness.locations import cache_folder
 
 from . import reads
 from .fingerprint import fingerprint
+from .sources import source_files
 
 _FORMAT = "v1"
 _CHECKSUM_BYTES = 32
@@ -34,16 +35,17 @@ def fetch[T](build: Callable[..., T], call: inspect.BoundArguments) -> T:
     """The result of the call, from the cache when it is there, whole and current."""
     settings = current().settings
     with reads.unwatched():
-        key = fingerprint(build, call.arguments, settings_key(settings))
+        key, modules = fingerprint(build, call.arguments, settings_key(settings))
         folder = cache_folder() / "artifacts" / _FORMAT
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = folder / f"{build.__name__.strip('<>')}-{key[:32]}"
     with FileLock(path.with_suffix(".lock")):
         entry = _load(path)
         if entry is None:
-            with evaluating(settings, detailed=True) as notes, reads.watching() as files:
+            with evaluating(settings, detailed=True) as notes, reads.watching() as inputs:
                 built = build(*call.args, **call.kwargs)
-            entry = _Entry(files, notes, pickle.dumps(built))
+            _add_modules(inputs, modules, build.__module__)
+            entry = _Entry(inputs.files, notes, pickle.dumps(built))
             del built
             body = msgspec.msgpack.encode(entry)
             write_atomically(path, hashlib.sha256(body).digest() + body)
@@ -59,6 +61,15 @@ def settings_key(settings: Settings) -> tuple[object, ...]:
     return msgspec.structs.astuple(msgspec.structs.replace(settings, text=text))
 
 
+def _add_modules(inputs: reads.Inputs, modules: set[str], home: str) -> None:
+    """Depend on the code that was imported by name, and on the files that all the code holds in memory."""
+    with reads.unwatched():
+        named = {name: file for root in inputs.imported - modules for name, file, _ in source_files(root)}
+        for name in named.keys() - modules:
+            inputs.note(Path(named[name]), "read")
+        reads.add_held(inputs, modules | named.keys(), home)
+
+
 def _load(path: Path) -> _Entry | None:
     if not path.exists():
         return None
@@ -67,6 +78,4 @@ def _load(path: Path) -> _Entry | None:
     if hashlib.sha256(body).digest() != content[:_CHECKSUM_BYTES]:
         return None
     entry = msgspec.msgpack.decode(body, type=_Entry)
-    return (
-        entry if all(reads.content_hash(Path(name)) == seen for name, seen in entry.files.items()) else None
-    )
+    return entry if reads.unchanged(entry.files) else None

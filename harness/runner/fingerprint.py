@@ -31,7 +31,8 @@ _BOOKKEEPING = (
 )
 
 
-def fingerprint(function: Callable[..., object], *values: object) -> str:
+def fingerprint(function: Callable[..., object], *values: object) -> tuple[str, set[str]]:
+    """The hash, and the modules that it covers."""
     walk = _Walk(function.__module__)
     try:
         own = walk.digest((function, values))
@@ -40,7 +41,8 @@ def fingerprint(function: Callable[..., object], *values: object) -> str:
             f"the arguments of the artifact {function.__name__} cannot be hashed: {error}"
         ) from None
     reached = source_hashes(walk.modules, home=function.__module__)
-    return hashlib.sha256(repr((own, reached, sys.version_info[:2])).encode()).hexdigest()
+    digest = hashlib.sha256(repr((own, reached, sys.version_info[:2])).encode()).hexdigest()
+    return digest, {function.__module__, *dict(reached)}
 
 
 class _Walk:

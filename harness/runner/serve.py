@@ -7,7 +7,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import SupportsFloat
 
@@ -15,10 +15,11 @@ import msgspec
 
 from harness.claims.collect import Suite, collect, module_name
 from harness.claims.context import Invalid, Settings, Skipped, evaluating
-from harness.claims.declare import Benchmark
+from harness.claims.declare import Benchmark, Claim
 from harness.claims.notes import clean_text
 from harness.claims.spec import Sample
 
+from . import reads
 from .family import end_with_parent
 from .messages import Describe, HashCode, ListSources, Measure, Reply, Request, TimeCalls
 from .timing import race, time_calls
@@ -31,7 +32,7 @@ def measure(request: Measure) -> Sample:
     with evaluating(request.settings, detailed=request.detailed) as notes:
         sample, start = Sample(notes=notes), time.perf_counter()
         try:
-            item = collect(request.suite)[request.id]
+            item = _declared(request.suite)[request.id]
             start = time.perf_counter()
             if isinstance(item, Benchmark):
                 sample.value = race(alone=item())["alone"]
@@ -43,6 +44,12 @@ def measure(request: Measure) -> Sample:
             sample.problem, sample.reason = "error", _explain(error)
         sample.duration = time.perf_counter() - start
         return sample
+
+
+@cache
+def _declared(suite: Suite) -> dict[str, Claim[...] | Benchmark]:
+    with reads.listening():
+        return collect(suite)
 
 
 def _number(value: object) -> float:
@@ -66,7 +73,7 @@ def _explain(error: BaseException) -> str:
 
 @lru_cache(maxsize=1)
 def _prepared(suite: Suite, benchmark_id: str, settings: Settings) -> Callable[[], object]:
-    item = collect(suite)[benchmark_id]
+    item = _declared(suite)[benchmark_id]
     assert isinstance(item, Benchmark)
     with evaluating(settings, detailed=False):
         timed = item()
@@ -89,7 +96,7 @@ def _time(request: TimeCalls) -> tuple[float, float]:
 def _answer(request: Request) -> object:
     match request:
         case Describe(suite):
-            return [item.spec for item in collect(suite).values()]
+            return [item.spec for item in _declared(suite).values()]
         case HashCode(suite):
             from .sources import source_hashes
 

@@ -109,3 +109,73 @@ def test_the_cache_can_be_inspected_and_cleared(project, cached):
     assert "Entries removed: 1 " in project.harness("cache", "clear").stdout
     assert foreign.exists()
     assert cached() == (120, 2)
+
+
+INDIRECT = """
+import importlib
+import held, memoised, optional, unrelated
+
+def built(value):
+    with open(os.environ["LOG"], "a") as log:
+        log.write("built\\n")
+    return value
+
+@artifact
+def on_import(): return built(held.N)
+
+@artifact
+def in_a_memoised_function(): return built(memoised.load())
+
+@artifact
+def sought(): return built(9 if Path("flag").exists() else 1)
+
+@artifact
+def sought_on_import(): return built(optional.N)
+
+@artifact
+def by_name(): return built(importlib.import_module("plugin").N)
+
+@claim(at_least(0), each={"name": "on_import in_a_memoised_function sought sought_on_import by_name".split()})
+def value(name):
+    \"\"\"It is current.\"\"\"
+    memoised.load(), importlib.import_module("plugin")  # so that no build sees these reads
+    return globals()[name]()
+"""
+
+
+def test_inputs_that_a_build_does_not_open_itself_count_too(project):
+    project.suite(INDIRECT)
+    read = "int(open('{}').read())".format
+    project.write("held.py", f"N = {read('a.txt')}")
+    project.write("memoised.py", f"import functools\n@functools.cache\ndef load(): return {read('b.txt')}")
+    project.write("optional.py", "from os.path import exists\nN = 9 if exists('other') else 1")
+    project.write("plugin.py", "from deeper import N")
+    project.write("unrelated.py", f"N = {read('c.txt')}")
+    for name, text in {"a.txt": "1", "b.txt": "1", "c.txt": "1", "deeper.py": "N = 1"}.items():
+        project.write(name, text)
+    log = project.write(project.scratch / "log", "")
+    project.environment |= {"LOG": str(log), "PYTHONDONTWRITEBYTECODE": "1"}
+
+    def run():
+        return [c["value"] for c in project.claims().values()], log.read_text().count("built")
+
+    assert run() == ([1] * 5, 5)
+    project.write("c.txt", "9")
+    assert run() == ([1] * 5, 5)
+    for name, text in {"a.txt": "9", "b.txt": "9", "flag": "", "other": "", "deeper.py": "N = 9"}.items():
+        project.write(name, text)
+    assert run() == run() == ([9] * 5, 10)
+    (project.path / "flag").unlink()
+    assert run() == ([9, 9, 1, 9, 9], 11)
+
+
+def test_what_a_build_makes_for_itself_is_no_input(project, cached):
+    work = "import shutil; Path('out').is_dir() or shutil.copytree('trainer', 'out', symlinks=True)"
+    edit(project.path / "suites/mine.py", "time.sleep(0.2)", work)
+    assert cached() == cached() == (120, 1)
+
+
+def test_an_annotation_may_name_what_only_a_type_checker_imports(project, cached):
+    edit(project.path / "suites/mine.py", "def model(size):", "def model(size: Unknown) -> Unknown:")
+    edit(project.path / "suites/mine.py", "def quality(again):", "def quality(again: Unknown):")
+    assert cached() == (120, 1)
