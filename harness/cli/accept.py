@@ -10,7 +10,7 @@ from . import _options as options
 
 def accept(
     run: Annotated[
-        Path | None, typer.Argument(help="A record or its folder. Default: the latest run.")
+        Path | None, typer.Argument(help="A record, its folder or its id. Default: the latest run.")
     ] = None,
     baseline: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Default: baselines/<profile>.json.")
@@ -22,9 +22,9 @@ def accept(
     from harness.reports.phrases import baseline_difference
     from harness.results import baselines
     from harness.results.documents import read_record, write_document
-    from harness.results.store import newest_first
+    from harness.results.store import find_run, newest_first
 
-    record = read_record(run) if run else next(newest_first(out), None)
+    record = read_record(find_run(out, run)) if run else next(newest_first(out), None)
     if record is None:
         raise ValueError(f"{out} holds no run to accept. Use `harness run` first.")
     profile = record.run.profile

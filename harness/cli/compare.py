@@ -32,10 +32,13 @@ def compare(
     from harness.history.repository import Repository
     from harness.history.sides import Question
     from harness.reports import comparison, terminal
+    from harness.reports.replacing import check_replaceable
     from harness.results.documents import RECORD_NAME, read_record, to_json
 
-    if markdown and not markdown.parent.is_dir():
-        raise ValueError(f"--markdown {markdown}: there is no folder {markdown.parent}")
+    if markdown:
+        check_replaceable(markdown, "--markdown")
+        if not markdown.parent.is_dir():
+            raise ValueError(f"--markdown {markdown}: there is no folder {markdown.parent}")
     stored = [
         name for name in (base, head) if name and (name.endswith(".json") or Path(name, RECORD_NAME).exists())
     ]

@@ -15,7 +15,7 @@ _BY_SUFFIX: dict[str, Format] = {".md": "markdown", ".markdown": "markdown", ".x
 
 def report(
     run: Annotated[
-        Path | None, typer.Argument(help="A record or its folder. Default: the latest run.")
+        Path | None, typer.Argument(help="A record, its folder or its id. Default: the latest run.")
     ] = None,
     kind: Annotated[
         Format | None, typer.Option("--format", help="Default: by the ending of --to, else html.")
@@ -29,10 +29,11 @@ def report(
     """Render a stored run again, as HTML, Markdown or JUnit XML."""
     from harness.reports.files import REPORTS
     from harness.reports.plain import printable
+    from harness.reports.replacing import check_replaceable
     from harness.results.documents import RECORD_NAME, read_record
-    from harness.results.store import stored_runs
+    from harness.results.store import find_run, stored_runs
 
-    source = run or next(reversed(stored_runs(out)), None)
+    source = find_run(out, run) if run else next(reversed(stored_runs(out)), None)
     if source is None:
         hint = "--to names the file to write." if out.suffix else "Use `harness run` first."
         raise ValueError(f"{out} holds no run to report. {hint}")
@@ -50,8 +51,7 @@ def report(
     folder = to.resolve().parent
     if (folder / RECORD_NAME).exists() and (folder.name == record.run.id or folder.parent == out.resolve()):
         raise ValueError(f"{to} is in a run's folder, which never changes. Choose another place with --to.")
-    if to.exists() and to.samefile(source / RECORD_NAME if source.is_dir() else source):
-        raise ValueError(f"{to} is the record itself. Choose another file with --to.")
+    check_replaceable(to, "--to")
     folder.mkdir(parents=True, exist_ok=True)
     to.write_bytes(content)
     print(printable(f"Wrote {to} from run {record.run.id}."))

@@ -11,7 +11,8 @@ from . import _options as options
 def show(
     claim_id: Annotated[str, typer.Argument(metavar="ID", help="As `harness list` prints it.")],
     run: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="A record. Default: the latest with the claim.")
+        Path | None,
+        typer.Option(metavar="RUN", help="A path or an id. Default: the latest with the claim."),
     ] = None,
     suite: options.Suites = None,
     out: options.Store = options.STORE,
@@ -23,14 +24,14 @@ def show(
     from harness.reports import phrases, terminal
     from harness.results.documents import read_record
     from harness.results.session import reproduce_command
-    from harness.results.store import newest_first
+    from harness.results.store import find_run, newest_first
     from harness.runner.pool import Pool
     from harness.runner.worker import Launch
 
     console = terminal.console()
     seen: list[str] = []
     timing = None
-    for record in [read_record(run)] if run else newest_first(out):
+    for record in [read_record(find_run(out, run))] if run else newest_first(out):
         for claim in record.claims:
             seen.append(claim.id)
             if claim.id == claim_id and (run or claim.verdict != "skipped"):

@@ -27,6 +27,11 @@ def save(store: Path, record: Record, reports: Mapping[str, str]) -> Path:
         shutil.rmtree(partial, ignore_errors=True)
 
 
+def find_run(store: Path, name: Path) -> Path:
+    """A path as it is given, or else the stored run with that id."""
+    return store / name if not name.exists() and (store / name).is_dir() else name
+
+
 def stored_runs(store: Path) -> list[Path]:
     """The records' files, oldest first. A folder that was renamed counts as older than the rest."""
     files = [file for file in store.glob(f"*/{RECORD_NAME}") if not file.parent.name.startswith(".")]

@@ -46,6 +46,7 @@ def test_the_working_tree_is_compared_in_each_claims_direction_and_left_untouche
     assert changes(found) == {"accuracy": "worse", "perplexity": "worse", "steady": "same"}
     assert (found["accuracy"]["difference"], found["perplexity"]["ratio"]) == pytest.approx((-3, 1.03))
     assert "2 worse, 1 same" in (repository.path.parent / "comment.md").read_text()
+    assert "is not a report" in repository.refusal("compare", "HEAD", "--markdown", "suites/mine.py")
     assert snapshot(repository.path) == before
     assert not list(repository.scratch.iterdir())
 

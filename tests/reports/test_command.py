@@ -23,7 +23,7 @@ def test_a_record_alone_is_enough_and_the_ending_picks_the_format(demo, tmp_path
 def test_an_earlier_run_can_be_named(demo):
     first = min(demo.folder.parent.glob("2*"))
     page = demo.harness("report", first)
-    assert page == (first / "report.html").read_text(encoding="utf-8")
+    assert page == demo.harness("report", first.name) == (first / "report.html").read_text(encoding="utf-8")
     assert "No baseline has been accepted" in page
 
 
@@ -35,10 +35,14 @@ def test_it_never_writes_into_a_runs_folder(demo, pick):
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
-def test_it_never_overwrites_the_record(demo, tmp_path):
+def test_it_replaces_a_report_and_no_other_file(demo, tmp_path):
     copy = shutil.copy(demo.folder / "result.json", tmp_path / "copy.json")
-    assert "the record itself" in demo.harness("report", copy, "--to", copy, code=2)
+    assert "is not a report" in demo.harness("report", copy, "--to", copy, code=2)
     assert json.loads(copy.read_bytes()) == demo.record
+    (target := tmp_path / "out").touch()
+    for kind in ("html", "junit", "markdown", "markdown"):
+        demo.harness("report", "--format", kind, "--to", target)
+    assert target.read_text(encoding="utf-8") == demo.read("report.md")
 
 
 @pytest.mark.parametrize(
