@@ -75,7 +75,7 @@ def scoring_speedup(kenlm: Any) -> float:
     for case, pieces in cases.items():
         words = [" ".join(map(str, piece.encode())).encode() for piece in pieces]
 
-        def ours(pieces: list[str] = pieces) -> list[float]:
+        def ours(pieces: list[str] = pieces) -> list[np.float32]:
             return [trie.log_probs(BYTES.encode(piece)).sum() for piece in pieces]
 
         def theirs(words: list[bytes] = words) -> list[float]:

@@ -23,7 +23,7 @@ def _peer(name: str) -> Any:
     try:
         return import_module(name)
     except ImportError:
-        skip(f"needs {name}: pip install 'claim-harness[dev]'")
+        skip(f"needs {name}, which `make develop` installs in a clone of Claim Harness")
 
 
 def _weights(*shape: int) -> NDArray[np.float32]:

@@ -19,5 +19,5 @@ class _StraightThrough(torch.autograd.Function):
 
 
 def straight_through(fmt: NumberFormat, x: torch.Tensor) -> torch.Tensor:
-    rounded: torch.Tensor = _StraightThrough.apply(x, fmt)  # type: ignore[no-untyped-call]
+    rounded: torch.Tensor = _StraightThrough.apply(x, fmt)
     return rounded

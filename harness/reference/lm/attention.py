@@ -41,7 +41,7 @@ def attend(
     """
     if cache is not None or not has_kernels(qkv):
         return attend_in_torch(qkv, architecture, rotation, cache)
-    mixed: Tensor = FusedAttention.apply(qkv, architecture, rotation)  # type: ignore[no-untyped-call]
+    mixed: Tensor = FusedAttention.apply(qkv, architecture, rotation)
     return mixed
 
 

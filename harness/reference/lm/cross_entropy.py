@@ -19,7 +19,7 @@ def chunked_cross_entropy(hidden: Tensor, head: Tensor, targets: Tensor, chunk: 
     hidden, rows = hidden.flatten(0, -2), max(1, chunk // len(head))
     if not torch.is_grad_enabled():
         hidden, head = hidden.detach(), head.detach()
-    loss: Tensor = _CrossEntropy.apply(hidden, head, targets.flatten(), rows)  # type: ignore[no-untyped-call]
+    loss: Tensor = _CrossEntropy.apply(hidden, head, targets.flatten(), rows)
     return loss
 
 

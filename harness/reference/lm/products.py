@@ -28,7 +28,7 @@ def project(x: Tensor, weight: Tensor) -> Tensor:
     """`x @ weight.T`, with gradients."""
     if not _suits_onednn(x, weight):
         return F.linear(x, weight)
-    out: Tensor = _Projection.apply(x, weight)  # type: ignore[no-untyped-call]
+    out: Tensor = _Projection.apply(x, weight)
     return out
 
 

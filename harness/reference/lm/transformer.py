@@ -36,7 +36,7 @@ class Norm(nn.RMSNorm):
     def forward(self, x: Tensor) -> Tensor:
         if x.numel() < _KERNEL_VALUES or not has_kernels(x) or x.shape[-1:] != self.weight.shape:
             return super().forward(x)
-        normed: Tensor = FusedNorm.apply(x, self.weight, NORM_EPSILON)  # type: ignore[no-untyped-call]
+        normed: Tensor = FusedNorm.apply(x, self.weight, NORM_EPSILON)
         return normed
 
 
@@ -160,7 +160,7 @@ class Transformer(nn.Module):
 def gelu(x: Tensor) -> Tensor:
     if x.numel() < _KERNEL_VALUES or not has_kernels(x):
         return F.gelu(x)
-    out: Tensor = FusedGelu.apply(x)  # type: ignore[no-untyped-call]
+    out: Tensor = FusedGelu.apply(x)
     return out
 
 

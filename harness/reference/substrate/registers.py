@@ -62,7 +62,7 @@ def scan(first: Tensor, goals: Tensor, gates: Tensor, levels: Floats) -> Tensor:
     A token moves a register the share `gate` of the way to its `goal`, and it lands on the nearest level. So
     each update adds a whole number. The gradient passes straight through that rounding.
     """
-    held: Tensor = _Scan.apply(first.cpu(), goals.cpu(), gates.cpu(), levels)  # type: ignore[no-untyped-call]
+    held: Tensor = _Scan.apply(first.cpu(), goals.cpu(), gates.cpu(), levels)
     return held.to(goals.device)
 
 

@@ -28,7 +28,9 @@ _PICKS: dict[Any, tuple[Any, int]] = {
         [aten.embedding, aten.embedding_bag, aten._embedding_bag_forward_only], (aten.embedding, 1)
     ),
     **dict.fromkeys([aten.index, aten.index_put_, aten._index_put_impl_], (aten.index, 1)),
-    **dict.fromkeys([aten.index_select, aten.index_copy_, aten.index_add_], (aten.index_select, 2)),
+    **dict.fromkeys(
+        [aten.index_select, aten.index_copy_, aten.index_add_, aten.index_fill_], (aten.index_select, 2)
+    ),
     **dict.fromkeys([aten.gather, aten.scatter_, aten.scatter_add_], (aten.gather, 2)),
     aten.take: (aten.take, 1),
 }
@@ -78,7 +80,7 @@ def bytes_per_token(model: nn.Module, /, *inputs: Any, **keywords: Any) -> Traff
     if not isinstance(model, nn.Module):
         raise ValueError(f"expected a torch module, not {type(model).__name__}")
     if any(isinstance(part, torch.ScriptObject) for part in tree_leaves([vars(m) for m in model.modules()])):
-        raise ValueError("a TorchScript or quantised model cannot be counted: its weights are out of sight")
+        raise ValueError("a quantised model cannot be counted: its weights are out of sight")
     ledger = _Ledger()
     with torch.no_grad(), torch.compiler.set_stance("force_eager"), _Exits(ledger), ledger:
         model(*inputs, **keywords)

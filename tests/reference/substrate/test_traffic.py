@@ -107,10 +107,10 @@ def test_what_cannot_be_counted_is_refused():
     sparse = torch.eye(64).to_sparse()
     with pytest.raises(ValueError, match="only dense"):
         bytes_per_token(Step(lambda t: sparse @ t.T))
-    with warnings.catch_warnings(action="ignore"):  # TorchScript is deprecated
-        scripted = torch.jit.script(torch.nn.Linear(4, 4))
-    with pytest.raises(ValueError, match="TorchScript"):
-        bytes_per_token(scripted, torch.ones(4))
+    with warnings.catch_warnings(action="ignore"):  # torch's own quantisation is deprecated
+        quantised = torch.ao.nn.quantized.dynamic.Linear(4, 4)
+    with pytest.raises(ValueError, match="quantised"):
+        bytes_per_token(quantised, torch.ones(4))
 
 
 def test_an_ngram_model_reads_its_unigrams_and_a_little_more():

@@ -163,7 +163,12 @@ def test_a_long_text_keeps_the_table_bounded_and_its_sums_right(monkeypatch):
     assert len(statistics.parents) <= max(most, 512)
     assert np.count_nonzero(statistics.mass) <= trie_gather.MASSES_PER_CONTEXT * max(most, 512) + 256
     expected = np.exp(TEACHER.predict(TRAIN, len(TRAIN)), dtype=np.float64).sum(axis=0)
-    assert np.allclose(np.bincount(statistics.tokens, statistics.mass), expected, rtol=0.1, atol=15)
+    found = np.bincount(statistics.tokens, statistics.mass)
+    # Small masses are rounded at random to 0 or to a unit, which adds at most unit × mass of variance.
+    masses, counts = np.unique(statistics.mass[statistics.mass > trie_gather.THRESHOLD], return_counts=True)
+    unit = masses[counts.argmax()]
+    assert (abs(found - expected) <= 4 * np.sqrt(unit * expected) + unit).all()
+    assert found.sum() == pytest.approx(expected.sum(), rel=1e-3)
 
 
 def test_generating_follows_the_likeliest_tokens_and_repeats_with_a_seed(trie):

@@ -47,7 +47,7 @@ def _run(
     """Forward fills `out`. Backward reads the output's gradient from it, and fills `qkv_gradient`."""
     length, width = qkv.shape[1], architecture.head_width
     distances = np.array([d for d in architecture.visible or () if d < length], np.int64)
-    margin, padded = _round_up(distances.max(initial=1), LANES), _round_up(length, LANES)
+    margin, padded = _round_up(int(distances.max(initial=1)), LANES), _round_up(length, LANES)
     # An odd number of cache lines a row keeps the rows of a column from sharing a cache set.
     columns = (2 * margin + padded) | LANES
     barrier = np.zeros((1, columns), np.float32)
@@ -155,7 +155,7 @@ def _one_head(
 
 
 def _round_up(count: int, multiple: int) -> int:
-    return -(-int(count) // multiple) * multiple
+    return -(-count // multiple) * multiple
 
 
 def _zeros(*shape: int) -> Floats:
