@@ -22,12 +22,12 @@ class Journal:
         self._keys = keys
         self._path = store / ".unfinished" / f"{run_id}.jsonl"
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        self._file = self._path.open("ab")
-        fcntl.flock(self._file, fcntl.LOCK_SH)
+        self._lock = self._path.open("ab")
+        fcntl.flock(self._lock, fcntl.LOCK_SH)
 
     def add(self, result: ClaimResult) -> None:
-        self._file.write(msgspec.json.encode(_Line(self._keys[result.id], result)) + b"\n")
-        self._file.flush()
+        with self._path.open("ab") as file:
+            file.write(msgspec.json.encode(_Line(self._keys[result.id], result)) + b"\n")
 
     def resumable(self) -> dict[str, ClaimResult]:
         """What unfinished runs measured. Errors and skips run again, as their cause may be gone."""
@@ -40,7 +40,7 @@ class Journal:
 
     def finish(self, *, complete: bool) -> None:
         """Drop this journal, and any other that it makes redundant. After an error they stay, to resume."""
-        self._file.close()
+        self._lock.close()
         for path in self._path.parent.glob("*.jsonl") if complete else ():
             with contextlib.suppress(BlockingIOError, FileNotFoundError), path.open("rb") as file:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # a live run holds its own

@@ -51,7 +51,7 @@ class Store:
         if not path.exists():
             path.touch(0o600)
         with self._explained():
-            self._db = sqlite3.connect(path.absolute(), PATIENCE, isolation_level=None)
+            self._db = sqlite3.connect(path.absolute(), timeout=PATIENCE, isolation_level=None)
             self._prepare()
         self.read()
 
