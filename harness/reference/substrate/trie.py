@@ -1,6 +1,7 @@
 """The trie head: a language model that answers by looking its context up, and multiplies nothing."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -58,11 +59,18 @@ class Trie:
         return rows
 
     def log_probs(self, tokens: ArrayLike) -> NDArray[np.float32]:
-        """The log-probability of each token after the first: what `predict` gives it, many times faster."""
+        """The log-probability of each token after the first: what `predict` gives it, many times faster.
+
+        The first call builds an index of 8 bytes a node and up to 256 KB more, which no other method uses.
+        """
         text = as_tokens(tokens)
         out = np.empty(len(text) - 1, np.float32)
-        trie_kernels.log_probs(self.arrays, text, out)
+        trie_kernels.log_probs(self.arrays, self._index, text, out)
         return out
+
+    @cached_property
+    def _index(self) -> trie_kernels.Index:
+        return trie_kernels.tabulate(self.arrays)
 
     def candidates(self, context: ArrayLike) -> tuple[Tokens, NDArray[np.float64]]:
         """The tokens that the context's leaf lists, likeliest first, and their probabilities.

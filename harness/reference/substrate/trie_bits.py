@@ -1,4 +1,4 @@
-"""Two steps that a processor takes in a few instructions. Each is here as Python, and compiled."""
+"""Three steps that a processor takes in a few instructions. Each is here as Python, and compiled."""
 
 from typing import Any
 
@@ -16,6 +16,10 @@ def lowest_one(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
+def ones(bits: int) -> int:
+    return bits.bit_count()
+
+
 def matches(items: NDArray[Any], start: int, key: int) -> int:
     """A bit for each of the `LANES` items from `start` on that equals `key`. It may read past the array."""
     return sum(1 << lane for lane in range(LANES) if items[start + lane] == key)
@@ -29,12 +33,25 @@ def _lowest_one(bits: Any) -> Any:
     return compiled
 
 
+@overload(ones)
+def _ones(bits: Any) -> Any:
+    def compiled(bits: Any) -> Any:
+        return _count(bits)  # type: ignore[call-arg]
+
+    return compiled
+
+
 @overload(matches)
 def _matches(items: Any, start: Any, key: Any) -> Any:
     def compiled(items: Any, start: Any, key: Any) -> Any:
         return _compare(items, start, key)  # type: ignore[call-arg]
 
     return compiled
+
+
+@intrinsic
+def _count(_: Any, bits: Any) -> Any:
+    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
 
 
 @intrinsic

@@ -5,7 +5,7 @@ branches, and a block of positions goes down together, level by level, which let
 The functions marked `register_jitable` also run as plain Python, which is how their reads are counted.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from harness.reference.lm.protocol import Tokens
 
-from .trie_bits import LANES, lowest_one, matches
+from .trie_bits import LANES, lowest_one, matches, ones
 from .trie_file import BACKOFF_BITS, UNIT, Arrays
 from .trie_keys import MAX_DEPTH, Indices, Integers, room_to_spell, spell
 
@@ -24,6 +24,14 @@ _MOST_JUMPS = 1 << 16
 
 at = np.uintp  # an unsigned index spares numba's test for a negative one
 inlined: Any = register_jitable(forceinline=True)
+
+
+class Index(NamedTuple):
+    """What takes the place of the searches, for scoring."""
+
+    levels: int  # at the top, which `jumps` covers
+    jumps: Indices  # a child is at [node + 1, key + 1], where -1 stands for no node and for no key
+    masks: Integers  # for each node, a bit for each child's key; empty for token keys, which are too many
 
 
 @inlined  # type: ignore[untyped-decorator]
@@ -70,43 +78,49 @@ def units(code: int) -> int:
     return -((code + 1) ** 2)
 
 
-@register_jitable
-def tabulate(trie: Arrays, cells: int) -> tuple[Indices, int]:
-    """Every search of the top levels, done once for a long text, and how many levels fit in `cells`.
+@inlined  # type: ignore[untyped-decorator]
+def _keep(going: Indices, flags: Indices, count: int) -> int:
+    """Close up the flagged items. Within a pass, its stores' late addresses would hold up the next reads."""
+    kept = 0
+    for slot in range(count):
+        going[at(kept)] = going[slot]
+        kept += flags[slot]
+    return kept
 
-    A child is at [node + 1, key + 1], where -1 stands for no node and for no key.
-    """
+
+@numba.njit(cache=True, nogil=True)
+def tabulate(trie: Arrays) -> Index:
+    """Every search, done once."""
     span = 1 + (2 * trie.width or len(trie.root))
     levels, rows, more = 0, 0, 1
-    while rows < more and more * span <= cells and levels < MAX_DEPTH:
+    while rows < more and more * span <= _MOST_JUMPS and levels < MAX_DEPTH:
         levels, rows, more = levels + 1, more, owned(trie.nodes, more - 1, 0, trie.child_bits)[1]
     jumps = np.full((rows + 1, span), -1, np.int32)
-    for node in range(rows):
+    masks = np.zeros(len(trie.keys) if trie.width else 0, np.int64)
+    for node in range(max(rows, len(masks))):
         start, stop = owned(trie.nodes, node, 0, trie.child_bits)
         for child in range(start, stop):
-            jumps[node + 1, trie.keys[child] + 1] = child
-    return jumps, levels
+            if node < rows:
+                jumps[node + 1, trie.keys[child] + 1] = child
+            if trie.width:
+                masks[node] |= 1 << trie.keys[child]
+    return Index(levels, jumps, masks)
 
 
 @register_jitable
-def no_jumps() -> tuple[Indices, int]:
-    return np.empty((0, 0), np.int32), 0
+def no_index() -> Index:
+    return Index(0, np.empty((0, 0), np.int32), np.empty(0, np.int64))
 
 
 @register_jitable
 def descend(
-    nodes: Integers,
-    child_bits: int,
-    keys: NDArray[Any],
-    path: Indices,
-    newest: Indices,
-    table: tuple[Indices, int],
+    nodes: Integers, child_bits: int, keys: NDArray[Any], path: Indices, newest: Indices, index: Index
 ) -> tuple[Indices, Indices]:
     """For each context, the nodes on its way down, as (depth, context), and the depth that it reaches."""
-    jumps, levels = table
+    levels, jumps, masks = index
     trail = np.empty((MAX_DEPTH + 1, len(newest)), np.int32)
     work = np.empty((6, len(newest)), np.int32)
-    depths, going, here, wanted, places, lasts = work[0], work[1], work[2], work[3], work[4], work[5]
+    depths, going, found, wanted, places, lasts = work[0], work[1], work[2], work[3], work[4], work[5]
     for context in range(len(newest)):
         trail[0, context] = depths[context] = 0
     for depth in range(levels):
@@ -115,41 +129,48 @@ def descend(
             child = jumps[at(trail[depth, context] + 1), at(key + 1)]
             trail[depth + 1, context] = child
             depths[context] += child >= 0
-    count = 0
     for context in range(len(newest)):
-        going[at(count)], here[at(count)] = context, trail[levels, context]
-        count += depths[context] == levels
+        going[context], found[context] = context, depths[context] == levels
+    count = _keep(going, found, len(newest))
     for depth in range(levels, MAX_DEPTH):
-        kept = 0
-        for slot in range(count):
-            context = going[slot]
-            start, stop = owned(nodes, here[slot], 0, child_bits)
-            going[at(kept)], places[at(kept)], lasts[at(kept)] = context, start, stop - 1
-            wanted[at(kept)] = path[at(newest[at(context)] - depth)]
-            kept += start < stop
-        if not kept:
+        here, below = trail[depth], trail[depth + 1]
+        if len(masks):
+            for slot in range(count):
+                context = going[slot]
+                node = here[at(context)]
+                # NO_KEY becomes 63, a bit that no mask has.
+                later = masks[at(node)] >> (path[at(newest[at(context)] - depth)] & 63)
+                below[at(context)] = owned(nodes, node, 0, child_bits)[1] - ones(later)
+                found[slot] = later & 1
+                depths[at(context)] = depth + (later & 1)
+        else:
+            parents = 0
+            for slot in range(count):
+                context = going[slot]
+                start, stop = owned(nodes, here[at(context)], 0, child_bits)
+                going[at(parents)], places[at(parents)], lasts[at(parents)] = context, start, stop - 1
+                wanted[at(parents)] = path[at(newest[at(context)] - depth)]
+                parents += start < stop
+            count = parents
+            search(keys, wanted, places, lasts, count)
+            for slot in range(count):
+                context, child = going[slot], places[slot]
+                found[slot] = keys[at(child)] == wanted[slot]
+                below[at(context)], depths[at(context)] = child, depth + found[slot]
+        count = _keep(going, found, count)
+        if not count:
             break
-        search(keys, wanted, places, lasts, kept)
-        count, below = 0, trail[depth + 1]
-        for slot in range(kept):
-            context, child = going[slot], places[slot]
-            found = keys[at(child)] == wanted[slot]
-            below[at(context)], depths[at(context)] = child, depth + found
-            going[at(count)], here[at(count)] = context, child
-            count += found
     return trail, depths
 
 
 @register_jitable
-def find_contexts(
-    trie: Arrays, text: Tokens, first: int, stop: int, table: tuple[Indices, int]
-) -> tuple[Indices, Indices]:
+def find_contexts(trie: Arrays, text: Tokens, first: int, stop: int, index: Index) -> tuple[Indices, Indices]:
     """Fingerprint and descend for the contexts that end at each of `text[first:stop]`."""
     recent = text[max(0, first + 1 - MAX_DEPTH) : stop]
     path, newest = room_to_spell(len(recent), trie.width)
     spell(recent, trie.digits, trie.width, path, newest)
     found: tuple[Indices, Indices] = descend(
-        trie.nodes, trie.child_bits, trie.keys, path, newest[first - stop :], table
+        trie.nodes, trie.child_bits, trie.keys, path, newest[first - stop :], index
     )
     return found
 
@@ -159,16 +180,16 @@ def back_off(trie: Arrays, trail: Indices, depths: Indices, targets: Tokens, tot
     """Each target's log-probability in units, from the deepest node that lists it."""
     _, root, nodes, _, tokens, codes, _, child_bits, entry_bits = trie
     count = len(targets)
-    going = np.empty(count, np.int32)
+    going, unlisted = np.empty(count, np.int32), np.empty(count, np.int32)
     for context in range(count):
         going[context], totals[context] = context, 0
     for rise in range(MAX_DEPTH + 1):
-        kept = 0
         for slot in range(count):
             place = at(going[slot])
             node, target = trail[at(depths[place] - rise), place], targets[place]
             if not node:
                 totals[place] += backoff(nodes, node) + units(root[at(target)])
+                unlisted[slot] = 0
                 continue
             start, stop = owned(nodes, node, child_bits, entry_bits)
             equal = matches(tokens, start, target)
@@ -179,9 +200,8 @@ def back_off(trie: Arrays, trail: Indices, depths: Indices, targets: Tokens, tot
             missed = (entry - stop) >> 63 ^ -1  # all ones or all zeros, as a branch would be misguessed
             listed = units(codes[at(min(entry, stop - 1))])
             totals[place] += listed & ~missed | backoff(nodes, node) & missed
-            going[at(kept)] = place
-            kept -= missed
-        count = kept
+            unlisted[slot] = -missed
+        count = _keep(going, unlisted, count)
         if not count:
             break
 
@@ -209,19 +229,18 @@ def _check(text: Tokens, vocab_size: int) -> None:
 @numba.njit(cache=True, nogil=True)
 def candidates(trie: Arrays, text: Tokens) -> tuple[int, int]:
     _check(text, len(trie.root))
-    trail, depths = find_contexts(trie, text, len(text) - 1, len(text), no_jumps())
+    trail, depths = find_contexts(trie, text, len(text) - 1, len(text), no_index())
     entries: tuple[int, int] = listing(trie, trail, depths)
     return entries
 
 
 @numba.njit(cache=True, nogil=True)
-def log_probs(trie: Arrays, text: Tokens, out: NDArray[np.float32]) -> None:
+def log_probs(trie: Arrays, index: Index, text: Tokens, out: NDArray[np.float32]) -> None:
     scratch = np.empty(BLOCK, np.int32)
-    table = tabulate(trie, min(4 * len(out), _MOST_JUMPS))
     for first in range(0, len(out), BLOCK):
         stop = min(first + BLOCK, len(out))
         _check(text[first : stop + 1], len(trie.root))
-        trail, depths = find_contexts(trie, text, first, stop, table)
+        trail, depths = find_contexts(trie, text, first, stop, index)
         back_off(trie, trail, depths, text[first + 1 : stop + 1], scratch)
         for position in range(stop - first):
             out[at(first + position)] = np.float32(scratch[position]) * np.float32(UNIT)
@@ -232,7 +251,7 @@ def distributions(trie: Arrays, text: Tokens, rows: NDArray[np.float32]) -> None
     _, root, nodes, _, tokens, codes, _, child_bits, entry_bits = trie
     first = len(text) - len(rows)
     _check(text[max(0, first + 1 - MAX_DEPTH) :], len(root))
-    trail, depths = find_contexts(trie, text, first, len(text), no_jumps())
+    trail, depths = find_contexts(trie, text, first, len(text), no_index())
     for context in range(len(rows)):
         # Each node overwrites what it lists, and is scaled by the back-off weights of all the deeper ones.
         row, scale = rows[context], 0
@@ -251,7 +270,7 @@ def distributions(trie: Arrays, text: Tokens, rows: NDArray[np.float32]) -> None
 @numba.njit(cache=True, nogil=True)
 def deepest(nodes: Integers, child_bits: int, keys: Indices, path: Indices, newest: Indices) -> Indices:
     """The node at which each context's descent ends."""
-    trail, depths = descend(nodes, child_bits, keys, path, newest, no_jumps())
+    trail, depths = descend(nodes, child_bits, keys, path, newest, no_index())
     for context in range(len(newest)):
         depths[context] = trail[depths[context], context]
     ends: Indices = depths

@@ -56,10 +56,11 @@ def spell(text: Tokens, digits: Integers, width: int, path: Indices, newest: Ind
         if width:
             rest = digits[np.uintp(token)] & ((1 << width) - 1)
             while rest:
-                place = lowest_one(rest)
-                rest &= rest - 1
-                end += 1
-                path[np.uintp(end)] = 2 * place + (rest == 0)
+                for _ in range(2):  # most tokens have one or two terms, and which cannot be guessed
+                    place, more = lowest_one(rest), rest != 0
+                    rest &= rest - 1
+                    path[np.uintp(end + 1)] = 2 * place + (rest == 0)
+                    end += more
         else:
             end += 1
             path[np.uintp(end)] = token
@@ -68,7 +69,7 @@ def spell(text: Tokens, digits: Integers, width: int, path: Indices, newest: Ind
 
 @register_jitable
 def room_to_spell(tokens: int, width: int) -> tuple[Indices, Indices]:
-    return np.empty(1 + tokens * max(1, (width + 1) // 2), np.int32), np.empty(tokens, np.int32)
+    return np.empty(2 + tokens * max(1, (width + 1) // 2), np.int32), np.empty(tokens, np.int32)
 
 
 @numba.njit(cache=True, nogil=True)

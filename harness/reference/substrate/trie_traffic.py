@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .processor import LINE
 from .trie import Trie, as_tokens
 from .trie_file import Arrays
-from .trie_kernels import back_off, descend, listing, no_jumps, owned
+from .trie_kernels import back_off, descend, listing, no_index, owned
 from .trie_keys import fingerprints, room_to_spell, spell
 
 
@@ -49,7 +49,7 @@ def bytes_touched(trie: Trie, tokens: ArrayLike, whole: bool = False) -> NDArray
         here = slice(position, position + 1)
         spell(text[here], watched.digits, watched.width, *room_to_spell(1, watched.width))
         trail, depths = descend(
-            watched.nodes, watched.child_bits, watched.keys, path, newest[here], no_jumps()
+            watched.nodes, watched.child_bits, watched.keys, path, newest[here], no_index()
         )
         ranges = [listing(watched, trail, depths)]
         if whole:

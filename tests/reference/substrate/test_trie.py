@@ -88,10 +88,14 @@ def agrees_with_a_plain_reading(trie, text):
     assert np.allclose(trie.predict(text, len(text)), expected, atol=1e-4)
     assert np.allclose(trie.predict(text, 7), expected[-7:], atol=1e-4)
     assert np.allclose(np.exp(expected).sum(axis=1), 1, atol=2e-4)
-    for length in (1, 2, 30, len(text)):  # which tabulate different numbers of levels
+    for length in (1, 2, 30, len(text)):
         assert np.allclose(
             trie.log_probs(text[:length]), expected[range(length - 1), text[1:length]], atol=1e-4
         )
+    index, found = trie_kernels.tabulate(trie.arrays), np.empty(len(text) - 1, np.float32)
+    for levels in range(index.levels):  # as in a trie too large for all its levels to have jumps
+        trie_kernels.log_probs(trie.arrays, index._replace(levels=levels), text, found)
+        assert np.array_equal(found, trie.log_probs(text))
 
 
 def test_lookups_agree_with_a_plain_reading_on_seen_and_unseen_text(trie):
