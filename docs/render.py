@@ -1,10 +1,9 @@
-"""Fill the pages in docs/templates/ from the records of runs, and draw their figures.
+"""Fill the pages in docs/templates/ from the published run, and draw their figures.
 
     python docs/render.py [PAGE]...
 
-The records of a page are docs/records/PAGE/*.json, each a copy of a run's result.json. For each claim the
-last of them, by file name, that measured it wins. Templates are Jinja, and call the public methods of `Page`.
-Prose that rests on a result goes through `says` or `holds`, so a page that the records contradict is not
+The run is results/published/result.json. Templates are Jinja, and call the public methods of `Page`.
+Prose that rests on a result goes through `says` or `holds`, so a page that the record contradicts is not
 written, and the exit code is 1.
 """
 
@@ -24,10 +23,11 @@ from matplotlib.figure import Figure
 from harness.claims.notes import Curve, Table
 from harness.claims.spec import ClaimResult
 from harness.reports import markdown, phrases
-from harness.results.documents import read_record
+from harness.results.documents import RECORD_NAME, read_record
 from harness.results.record import Record
 
 DOCS = Path(__file__).parent
+PUBLISHED = DOCS.parent / "results" / "published"
 
 # With these, the same record gives the same file.
 _SVG: Any = {"svg.hashsalt": "figure", "svg.fonttype": "none"}
@@ -35,23 +35,20 @@ _MOST_MARKERS = 20
 
 
 class Page:
-    """What a template can ask of the records. A claim is named by its id, and evidence by its title."""
+    """What a template can ask of the record. A claim is named by its id, and evidence by its title."""
 
-    def __init__(self, records: Sequence[Record]) -> None:
-        pairs = [(claim, record.run) for record in records for claim in record.claims]
-        pairs.sort(key=lambda pair: pair[0].verdict != "skipped")
-        self._found = {claim.id: (claim, run) for claim, run in pairs}
-        self._used: dict[str, None] = {}
+    def __init__(self, record: Record) -> None:
+        self._run = record.run
+        self._found = {claim.id: claim for claim in record.claims}
         self._figures: dict[str, bytes] = {}
 
     def claim(self, claim_id: str) -> ClaimResult:
         """The raw result, for its `value`, `verdict`, `samples`, `evidence` and so on."""
         if claim_id not in self._found:
-            raise ValueError(f"no record holds {claim_id}")
-        claim = self._found[claim_id][0]
+            raise ValueError(f"the record lacks {claim_id}")
+        claim = self._found[claim_id]
         if claim.verdict in ("skipped", "error"):
             raise ValueError(f"{claim_id} was not measured ({claim.verdict}: {claim.reason})")
-        self._used[claim_id] = None
         return claim
 
     def says(self, claim_id: str, verdict: str, words: str = "") -> str:
@@ -62,7 +59,7 @@ class Page:
     def holds(self, condition: object, statement: str) -> str:
         """Nothing, if the condition behind a statement in the prose is true."""
         if not condition:
-            raise ValueError(f"the records contradict the prose, which says that {statement}")
+            raise ValueError(f"the record contradicts the prose, which says that {statement}")
         return ""
 
     def value(self, claim_id: str) -> str:
@@ -140,14 +137,15 @@ class Page:
             return self._keep(plot, name, caption)
 
     def provenance(self) -> str:
-        """A table of the runs behind what the page has used so far, so it belongs at the end."""
-        rows: dict[tuple[str, ...], set[str]] = {}
-        for claim, run in (self._found[claim_id] for claim_id in self._used):
-            commit = (run.commit or "none")[:12] + " with uncommitted changes" * run.dirty
-            about = (run.started, run.profile, str(run.seed), commit, run.machine.kind)
-            rows[about] = {*rows.get(about, ()), claim.suite}
-        header = ("Suites", "Started", "Profile", "Seed", "Commit", "Machine")
-        return markdown.table(header, [(", ".join(sorted(rows[about])), *about) for about in sorted(rows)])
+        """A sentence that names the run."""
+        run = self._run
+        self.holds(run.profile == "full" and run.commit and not run.dirty, "the run is full and of a commit")
+        return (
+            "Every measured value and figure on this page is drawn from "
+            "[the published run](../results/published): the full profile "
+            f"of commit {run.commit:.7}, with seed {run.seed}, on {run.machine.kind}.\n"
+            "`harness show ID` gives a claim's method."
+        )
 
     def _keep(self, plot: Axes, name: str, caption: str) -> str:
         path, content = f"figures/{re.sub('[^a-z0-9]+', '-', name.lower()).strip('-')}.svg", io.BytesIO()
@@ -158,8 +156,7 @@ class Page:
 
 def render(template: Path) -> dict[str, bytes]:
     """The page and its figures, by their paths within the docs."""
-    records = template.parents[1] / "records" / template.stem
-    page = Page([read_record(path) for path in sorted(records.glob("*.json"))])
+    page = Page(read_record(PUBLISHED / RECORD_NAME))
     calls = {name: getattr(page, name) for name in vars(Page) if not name.startswith("_")}
     jinja = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     jinja.filters["number"] = phrases.number

@@ -1,8 +1,7 @@
-"""The pages that are drawn from records, and the script that draws them."""
+"""The pages that are drawn from the published run, and the script that draws them."""
 
 import re
 import runpy
-import shutil
 import sys
 from pathlib import Path
 
@@ -20,7 +19,7 @@ def labels(figure):
 
 
 @pytest.mark.parametrize("template", sorted(DOCS.glob("templates/*.md")), ids=lambda path: path.stem)
-def test_a_committed_page_matches_its_template_and_records(template):
+def test_a_committed_page_matches_its_template_and_the_record(template):
     files, remedy = SCRIPT["render"](template), f"run python docs/render.py {template.stem}"
     assert files.pop(template.name).decode() == (DOCS / template.name).read_text(encoding="utf-8"), remedy
     for name, figure in files.items():
@@ -34,8 +33,7 @@ def test_every_committed_figure_is_on_a_page():
 
 @pytest.fixture
 def draw(tmp_path, monkeypatch):
-    """Render one page from the whitepaper's records, beside a template that cannot be rendered."""
-    shutil.copytree(DOCS / "records" / "whitepaper", tmp_path / "records" / "page")
+    """Render one page beside a template that cannot be rendered."""
     (tmp_path / "templates").mkdir()
     (tmp_path / "templates" / "other.md").write_text("{{ broken")
     monkeypatch.setattr(sys, "argv", ["render.py", "--docs", str(tmp_path), "page"])
@@ -57,11 +55,11 @@ def test_one_page_is_rendered_alone(draw, tmp_path):
     [
         ('{{ says("trinity.cube_is_27", "fail") }}', "which says that trinity.cube_is_27 is fail"),
         ('{{ holds(claim("trinity.tau").value < 100, "tau is short") }}', "which says that tau is short"),
-        ('{{ value("trinity.absent") }}', "no record holds trinity.absent"),
+        ('{{ value("trinity.absent") }}', "the record lacks trinity.absent"),
         ('{{ evidence("trinity.tau", "absent") }}', "trinity.tau has no evidence 'absent'"),
     ],
 )
-def test_prose_that_the_records_do_not_bear_out_leaves_the_old_page(draw, tmp_path, capsys, template, cause):
+def test_prose_that_the_record_does_not_bear_out_leaves_the_old_page(draw, tmp_path, capsys, template, cause):
     (tmp_path / "page.md").write_text("old")
     assert draw(template) == 1
     assert cause in capsys.readouterr().err
