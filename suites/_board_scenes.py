@@ -9,7 +9,7 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from harness import Curve, require
+from harness import Curve, artifact, require
 from harness.reference.board.codes import SOFTMAX, Codes, Reading
 from harness.reference.board.learner import Board
 from harness.reference.board.polymer import Interaction
@@ -122,6 +122,7 @@ def recall(learner: Learner, seed: int, reinforce: bool = True) -> dict[int, tup
     return found
 
 
+@artifact
 def forgetting_curves(seed: int) -> dict[str, Curve]:
     makers = BOARDS | {"board whose answers decay": partial(proposed, rule=DECAYING)} | rival_makers()
     found = {name: recall(make(seed), seed) for name, make in makers.items()}

@@ -106,6 +106,7 @@ def rival_makers() -> dict[str, Maker]:
     }
 
 
+@artifact
 def learning_curves(seed: int) -> Curve:
     stream, test = data().stream(seed), data().test
     stops = [stop for stop in (0, 62, 200, PARITY, 2000, MASTERY) if stop < len(stream)] + [len(stream)]

@@ -1,4 +1,4 @@
-"""JEPA-T at the size of the ablations, scored through a linear probe on its frozen encoder."""
+"""JEPA-T: its memory at full size, and at the size of the ablations its loss through a linear probe."""
 
 from dataclasses import replace
 
@@ -7,6 +7,8 @@ import torch
 from harness import artifact
 from harness.reference.golden import ALPHA_PHI
 from harness.reference.igla.jepa import ENCODER_LAYERS, PREDICTOR_LAYERS, Jepa, Spread
+from harness.reference.igla.memory import training_peak
+from harness.reference.igla.proposal import IGLA
 from harness.reference.lm.recipe import Recipe
 from harness.reference.lm.training import Run, windows
 from harness.reference.lm.transformer import Transformer
@@ -53,3 +55,8 @@ def latent_spread(jepa: Jepa) -> Spread:
     """Over a few windows of the development split."""
     sample: torch.Tensor = next(windows(BYTES.encode(text().dev), SMALL.context, batch=16, seed=0))
     return jepa.diagnose(sample)
+
+
+@artifact
+def peak_megabytes(objective: str, batch: int) -> float:
+    return training_peak(objective, IGLA, batch) / 1e6

@@ -11,7 +11,7 @@ Every test prompt is a paraphrase that was never taught.
 import importlib.util
 import math
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 from harness import Table, about, at_least, at_most, claim, evidence, exactly, settings, skip
 from harness.reference.board import polymer, rules, sponge
@@ -257,7 +257,7 @@ def keeps_only_reinforced(seed: int, reinforce: bool = True, decay: bool = False
     a pass shows ordinary forgetting, and nothing about φ.
     """
     if reinforce and not decay:
-        curves = cache(partial(scenes.forgetting_curves, seed))
+        curves = partial(scenes.forgetting_curves, seed)
         evidence("reinforced answers", lambda: curves()["reinforced answers"])
         evidence("unreinforced answers", lambda: curves()["unreinforced answers"])
         evidence("test accuracy if answers decay, %", lambda: rule_score(seed, scenes.DECAYING))

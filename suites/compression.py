@@ -85,6 +85,7 @@ def state_beats_binary(seed: int) -> float:
 
 
 def _loss_added(seed: int, part: Part, ratio: float = 10) -> float:
+    teacher(seed)  # first, or every sample would wait for the teacher that chooses the form
     method = better_zeckendorf(part, ratio)
     rivals = RIVALS if part == "model" else (LowRank, Integers) if settings().profile == "full" else ()
     evidence("form used", NAMES[method])
@@ -172,6 +173,7 @@ def beats_svd(seed: int) -> float:
 
     The SVD's loss minus that of the better Zeckendorf form, with the whole model compressed tenfold and both
     fine-tuned alike. The SVD starts nearer the teacher, so the quick profile's few steps would favour it.
+    The digit network takes the highest rate that is tried, so a higher one might suit it better.
     """
     method = better_zeckendorf("model", 10)
     evidence("after fine-tuning", lambda: tuned_table(seed, "model", (*ZECKENDORF, *RIVALS, Hashed), 10))
@@ -187,7 +189,8 @@ def generator_learns(seed: int) -> float:
     """A layer whose weights are generated from a trained seed beats that layer frozen at random.
 
     The frozen layer's loss minus the generated one's, as the second of two layers of width 64, trained end
-    to end for 400 steps. Each matrix comes from a network of 32 sines over the digits of its indices.
+    to end for 400 steps. Each matrix comes from a network of 32 sines over the digits of its indices. It
+    takes the highest rate that is tried, and even a dense layer gains little here, so the test is weak.
     """
     arms: dict[small.Layer, small.Layer] = {
         **dict.fromkeys(("dense", "removed", "frozen", "as printed"), "frozen"),

@@ -256,11 +256,13 @@ def jepa_saves_memory() -> float:
     the proposal's full shape and vocabulary of 50,257. The rival holds a batch's logits at once, as is usual.
     Chunked cross-entropy, in the evidence, avoids that too and still trains a language model.
     """
-    from harness.reference.igla.memory import OBJECTIVES, training_peak
+    from harness.reference.igla.memory import OBJECTIVES
+
+    from ._igla_jepa import peak_megabytes
 
     rows = {}
     for batch in (1, 2, 4, 8) if settings().profile == "full" else (1, 2):
-        peaks = {objective: training_peak(objective, IGLA, batch) / 1e6 for objective in OBJECTIVES}
+        peaks = {objective: peak_megabytes(objective, batch) for objective in OBJECTIVES}
         saved = [
             100 - 100 * peaks["JEPA-T"] / peaks[rival] for rival in ("chunked cross-entropy", "cross-entropy")
         ]

@@ -1,7 +1,9 @@
 """The order of a run: untimed claims in parallel, then timed ones with the machine to themselves."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from itertools import count
 from typing import Protocol
 
 from harness.claims.collect import Suite
@@ -28,7 +30,7 @@ def run_all(
     """Each result as soon as it is known."""
     trials = ThreadPoolExecutor(pool.jobs)
     try:
-        untimed = [spec for spec in specs if not spec.is_timing]
+        untimed = _in_turns([spec for spec in specs if not spec.is_timing])
         pending = [
             trials.submit(try_claim, spec, suites[spec.suite], settings, pool.together) for spec in untimed
         ]
@@ -42,3 +44,9 @@ def run_all(
         if spec.is_timing:
             trial = time_benchmark if spec.kind == "benchmark" else try_claim
             yield trial(spec, suites[spec.suite], settings, pool.alone)
+
+
+def _in_turns(specs: Sequence[Spec]) -> list[Spec]:
+    """One claim of each suite in turn. Neighbours in a suite share artifacts, so one would wait."""
+    turns: dict[str, Iterator[int]] = defaultdict(count)
+    return sorted(specs, key=lambda spec: next(turns[spec.suite]))
