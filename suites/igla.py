@@ -33,6 +33,31 @@ def _seen(distances: tuple[int, ...]) -> int:
     return int(mask(distances, IGLA.context)[-1].sum())
 
 
+# First in the suite, so that its large processes run before the workers have grown.
+@claim(at_least(27), unit="%", source="IGLA-GF16, module 6", tolerance=5)
+def jepa_saves_memory() -> float:
+    """JEPA-T trains in about 30% less memory than cross-entropy.
+
+    The peak resident memory that two steps of AdamW on 1,024 tokens add to a fresh process, on the CPU, at
+    the proposal's full shape and vocabulary of 50,257. The rival holds a batch's logits at once, as is usual.
+    Chunked cross-entropy, in the evidence, avoids that too and still trains a language model.
+    """
+    from harness.reference.igla.memory import OBJECTIVES
+
+    from ._igla_jepa import peak_megabytes
+
+    rows = {}
+    for batch in (1, 2, 4, 8) if settings().profile == "full" else (1, 2):
+        peaks = {objective: peak_megabytes(objective, batch) for objective in OBJECTIVES}
+        saved = [
+            100 - 100 * peaks["JEPA-T"] / peaks[rival] for rival in ("chunked cross-entropy", "cross-entropy")
+        ]
+        rows[batch * IGLA.context] = [*peaks.values(), *saved]
+    columns = [*(f"{name}, MB" for name in OBJECTIVES), "saved against chunked, %", "saved, %"]
+    evidence("peaks", Table(["tokens a step", *columns], [[tokens, *row] for tokens, row in rows.items()]))
+    return rows[1024][-1]
+
+
 @claim(about(2.15, margin=0.01), unit="%", source="IGLA-GF16, module 3")
 def mask_density() -> float:
     """A token sees 2.15% of 512 positions.
@@ -246,30 +271,6 @@ def gf16_keeps_loss(seed: int, rounded_to: Format = GF16) -> float:
 
 
 gf16_keeps_loss.must_fail(rounded_to=E2M1)
-
-
-@claim(at_least(27), unit="%", source="IGLA-GF16, module 6", tolerance=5)
-def jepa_saves_memory() -> float:
-    """JEPA-T trains in about 30% less memory than cross-entropy.
-
-    The peak resident memory that two steps of AdamW on 1,024 tokens add to a fresh process, on the CPU, at
-    the proposal's full shape and vocabulary of 50,257. The rival holds a batch's logits at once, as is usual.
-    Chunked cross-entropy, in the evidence, avoids that too and still trains a language model.
-    """
-    from harness.reference.igla.memory import OBJECTIVES
-
-    from ._igla_jepa import peak_megabytes
-
-    rows = {}
-    for batch in (1, 2, 4, 8) if settings().profile == "full" else (1, 2):
-        peaks = {objective: peak_megabytes(objective, batch) for objective in OBJECTIVES}
-        saved = [
-            100 - 100 * peaks["JEPA-T"] / peaks[rival] for rival in ("chunked cross-entropy", "cross-entropy")
-        ]
-        rows[batch * IGLA.context] = [*peaks.values(), *saved]
-    columns = [*(f"{name}, MB" for name in OBJECTIVES), "saved against chunked, %", "saved, %"]
-    evidence("peaks", Table(["tokens a step", *columns], [[tokens, *row] for tokens, row in rows.items()]))
-    return rows[1024][-1]
 
 
 @ablation(at_most(0.1), source="IGLA-GF16, module 6")

@@ -227,7 +227,7 @@ def trie_scoring() -> float:
     starts from the string. KenLM has its default probing tables and its fastest call, and gets the tokens
     already spelt as words. Neither side's index is built on the clock. Both totals must first match the
     scorer's. The evidence has short texts too, on which the trie has no lead. Its index takes 8 bytes a node
-    and up to 256 KB more, which is more than its file.
+    and up to 256 KB more, about as much again as its file.
     """
     from ._trie_speed import scoring_speedup
 
