@@ -48,6 +48,14 @@ class LanguageModel(Protocol):
 
 
 @runtime_checkable
+class BatchingModel(Protocol):
+    """A language model that is faster on several short windows at once."""
+
+    def predict_batch(self, tokens: Tokens, count: int) -> ArrayLike:
+        """What `predict` gives for each row of `tokens`, shaped [rows, count, vocabulary]."""
+
+
+@runtime_checkable
 class OnlineLearner(Protocol):
     """A model that learns as it reads. It is shown each token only after that token has been scored."""
 

@@ -146,11 +146,14 @@ class Transformer(nn.Module):
     def window(self) -> int:
         return self.context
 
-    @torch.inference_mode()
     def predict(self, tokens: Tokens, count: int) -> Tensor:
         """Log-probabilities of what follows each of the last `count` tokens, as the scorer asks for them."""
-        hidden = self.hidden(torch.tensor(tokens[None], device=self.norm.weight.device))
-        return self.logits(hidden[0, -count:]).log_softmax(-1).cpu()
+        return self.predict_batch(tokens[None], count)[0]
+
+    @torch.inference_mode()
+    def predict_batch(self, tokens: Tokens, count: int) -> Tensor:
+        hidden = self.hidden(torch.tensor(tokens, device=self.norm.weight.device))
+        return self.logits(hidden[:, -count:]).log_softmax(-1).cpu()
 
     def new_cache(self) -> Cache:
         visible = self.architecture.visible

@@ -6,17 +6,18 @@ threshold, which keeps each sum right on average and the table sparse.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import batched, groupby
 from typing import Any
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from harness.reference.lm.predictions import Prediction
-from harness.reference.lm.protocol import LanguageModel, Tokenizer, Tokens
+from harness.reference.lm.protocol import BatchingModel, LanguageModel, Tokenizer, Tokens
 from harness.reference.lm.scorer import DEFAULT_WINDOW
-from harness.reference.lm.windows import windows
+from harness.reference.lm.windows import Window, windows
 
 from .trie_file import BACKOFF_BITS
 from .trie_kernels import deepest
@@ -27,6 +28,7 @@ type Sparse = Any  # scipy's csr_array
 
 THRESHOLD = 1 / 128  # so a position leaves at most about 128 masses, whatever the vocabulary
 CHUNK = 1 << 14  # positions
+BATCH = 1024  # tokens that a teacher reads at once, if it can
 MIN_COUNT = 2
 CONTEXTS_PER_BYTE = 0.5  # to choose from; a file holds about one in fifteen bytes
 MAX_CONTEXTS = 2_000_000
@@ -61,8 +63,8 @@ def teacher_rows(
     held: list[tuple[Floats, Indices, Indices]] = []
     done = given = 0
     # A trie uses few tokens of context, so the windows need little overlap.
-    for part in windows(pieces, tokenizer.start, window, window - window // 8):
-        rows = Prediction.checked(model.predict(part.inputs, part.count), part.targets).rows
+    for part, answer in _answers(model, windows(pieces, tokenizer.start, window, window - window // 8)):
+        rows = Prediction.checked(answer, part.targets).rows
         held.append(_thin_rows(rows[:, : tokenizer.vocab_size], random))
         done += part.count
         if progress:
@@ -108,6 +110,16 @@ def gather(
     everywhere = np.arange(vocab_size)
     table = table + sparse.csr_array((floor, (0 * everywhere, everywhere)), shape=table.shape)
     return Statistics(digits, width, parents, labels, *_cells(table, parents))
+
+
+def _answers(model: LanguageModel, parts: Iterable[Window]) -> Iterator[tuple[Window, ArrayLike]]:
+    if not isinstance(model, BatchingModel):
+        yield from ((part, model.predict(part.inputs, part.count)) for part in parts)
+        return
+    for (length, count), alike in groupby(parts, lambda part: (len(part.tokens) - 1, part.count)):
+        for batch in batched(alike, max(1, BATCH // length), strict=False):
+            answers = model.predict_batch(np.stack([part.inputs for part in batch]), count)
+            yield from zip(batch, np.asarray(answers), strict=True)
 
 
 def _frequent(sample: list[tuple[Indices, Indices]], most: int) -> tuple[Integers, Integers]:

@@ -1,6 +1,7 @@
 import copy
 import struct
 import zlib
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,9 +9,11 @@ import pytest
 from harness.reference.data import corpus
 from harness.reference.golden.zeckendorf import decompose, from_digits
 from harness.reference.igla.sampling import Sampling
+from harness.reference.lm.architecture import Architecture
 from harness.reference.lm.protocol import CheckFailed
 from harness.reference.lm.scorer import score
 from harness.reference.lm.tokens import ByteTokenizer, CharTokenizer
+from harness.reference.lm.transformer import Transformer
 from harness.reference.rivals.kneser_ney import kneser_ney, unigram
 from harness.reference.substrate import trie_gather, trie_kernels
 from harness.reference.substrate.trie import Trie
@@ -173,6 +176,14 @@ def test_a_long_text_keeps_the_table_bounded_and_its_sums_right(monkeypatch):
     unit = masses[counts.argmax()]
     assert (abs(found - expected) <= 4 * np.sqrt(unit * expected) + unit).all()
     assert found.sum() == pytest.approx(expected.sum(), rel=1e-3)
+
+
+def test_a_teacher_gives_the_same_rows_in_batches():
+    model = Transformer(Architecture(context=24, width=16, heads=2, layers=1, feed_forward=32)).eval()
+    plain = SimpleNamespace(window=model.window, predict=model.predict)
+    batched, single = (next(trie_gather.teacher_rows(m, BYTES, TRAIN[:1500])) for m in (model, plain))
+    assert batched.shape == (1500, 256)
+    assert abs(batched - single).sum() < 0.01 * single.sum()
 
 
 def test_generating_follows_the_likeliest_tokens_and_repeats_with_a_seed(trie):
