@@ -15,6 +15,8 @@ from .series import History
 
 _COLUMNS = ["result", "params", "version", "started_at"]
 _ENVIRONMENT = "harness-"
+# Python's default fork server fails when the temporary folder's path is near a socket's longest.
+_ASV = "import asv.main, multiprocessing; multiprocessing.set_start_method('spawn', True); asv.main.main()"
 # asv's own threshold, 5%, would hide a 3% rise in perplexity. It allows for the noise in a series itself.
 _REGRESSION_THRESHOLD = 0.001
 
@@ -82,7 +84,7 @@ def publish(repository: Repository, results: Path, site: Path) -> int:
     }
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "asv.conf.json").write_text(json.dumps(configuration))
-        command = [sys.executable, "-P", "-m", "asv", "publish", "--no-pull"]
+        command = [sys.executable, "-P", "-c", _ASV, "publish", "--no-pull"]
         done = subprocess.run(command, cwd=scratch, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode:
         raise ValueError(f"asv publish failed: {(done.stderr or done.stdout).strip()[-500:]}")
